@@ -1,0 +1,1 @@
+"""What switches the shim on when Python starts."""

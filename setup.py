@@ -1,0 +1,36 @@
+"""Builds what setup.cfg cannot declare: the start-up .pth file and the C++ kernel."""
+
+from pathlib import Path
+
+from setuptools import Command, setup
+from setuptools.command.build import build
+
+
+class BuildPth(Command):
+    """Writes compatshim.pth, whose one line runs startup/boot.py only when COMPATSHIM is set."""
+
+    user_options = []  # noqa: RUF012
+    editable_mode = False
+
+    def initialize_options(self):
+        self.build_lib = None
+
+    def finalize_options(self):
+        self.set_undefined_options("build_py", ("build_lib", "build_lib"))
+
+    def run(self):
+        folder = Path(self.build_lib)
+        if self.editable_mode:
+            # An editable wheel drops build_lib but keeps its .data folder.
+            folder = Path(self.get_finalized_command("install").install_data).with_name("purelib")
+        folder.mkdir(parents=True, exist_ok=True)
+        boot = Path("compatshim/startup/boot.py").read_text(encoding="ascii")
+        line = f"import os; 'COMPATSHIM' in os.environ and exec({boot!r}, {{}})\n"
+        (folder / "compatshim.pth").write_text(line, encoding="ascii")
+
+
+class Build(build):
+    sub_commands = [*build.sub_commands, ("build_pth", None)]  # noqa: RUF012
+
+
+setup(cmdclass={"build": Build, "build_pth": BuildPth})
