@@ -1,0 +1,27 @@
+"""Finds modules that took a name with `from x import y` before its patch was applied."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+from typing import Any, Sequence
+
+from . import reporting
+
+
+def warn_of_holders(patch_id: str, displaced: Sequence[tuple[ModuleType, str, Any]]) -> None:
+    if not displaced:
+        return
+    originals = {id(original): f"{owner.__name__}.{name}" for owner, name, original in displaced}
+    # A package's references to its own functions are not the user's to mend.
+    own_packages = {"compatshim", *(owner.__name__.partition(".")[0] for owner, _, _ in displaced)}
+    for name, module in sys.modules.copy().items():
+        # Exactly ModuleType: looking into a lazy module would load it.
+        if type(module) is not ModuleType or name.partition(".")[0] in own_packages or name == "__mp_main__":
+            continue
+        held = sorted(originals[key] for key in originals.keys() & map(id, list(vars(module).values())))
+        if held:
+            reporting.warn(
+                f"{patch_id} came too late for module {name}, which already holds the unpatched {', '.join(held)}. "
+                "Import compatshim first, or set COMPATSHIM=1."
+            )

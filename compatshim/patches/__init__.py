@@ -1,0 +1,1 @@
+"""One folder for each patched package, named as it is imported; in it, one file for each fault."""
