@@ -9,12 +9,13 @@ if TYPE_CHECKING:
     from typing import Any, ContextManager
 
     from .engine.changes import Changes
-    from .engine.declaration import Patch, Unavailable
+    from .engine.declaration import Call, Patch, Unavailable
     from .engine.lifecycle import PatchStatus
     from .engine.reporting import CompatShimWarning, PatchError
 
 __version__ = "0.1.0"
 __all__ = [
+    "Call",
     "Changes",
     "CompatShimWarning",
     "Patch",
@@ -28,6 +29,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Call": "declaration",
     "Changes": "changes",
     "CompatShimWarning": "reporting",
     "Patch": "declaration",

@@ -88,7 +88,12 @@ class Changes:
         """Set an attribute outright. Its use cannot be seen, so prefer `wrap` and `supply`."""
         previous = own_attribute(owner, name)
         setattr(owner, name, value)
-        self._undo_steps.append(lambda: own_attribute(owner, name) is value and restore(owner, name, previous))
+
+        def put_back() -> None:
+            if own_attribute(owner, name) is value:
+                restore(owner, name, previous)
+
+        self._undo_steps.append(put_back)
 
     def before_import(self, name: str, action: Callable[[ModuleSpec], bool]) -> None:
         """Call `action(spec)` just before that module is loaded; it returns whether it did anything.

@@ -12,6 +12,19 @@ class Unavailable(Exception):
     """Raised by a reproducer that cannot run here; the message says what is missing."""
 
 
+class Call:
+    """Calls that are broken although their name resolves, so that `compatshim scan` can find them.
+
+    name        a glob over the callable's dotted name
+    keyword     only calls that pass this keyword
+    without     only calls that do not pass this keyword
+    positional  only calls with at least this many positional arguments
+    """
+
+    def __init__(self, name: str, *, keyword: str = "", without: str = "", positional: int = 0) -> None:
+        self.name, self.keyword, self.without, self.positional = name, keyword, without, positional
+
+
 class Patch:
     """One fault and its fix. Building the declaration must not import the target.
 
@@ -28,6 +41,7 @@ class Patch:
     remedy      how to mend the code for good
     link        the upstream report or release note
     symptoms    regular expressions for the error messages that the fault gives
+    calls       the broken calls; names that the patch supplies need no listing
     """
 
     def __init__(
@@ -46,6 +60,7 @@ class Patch:
         remedy: str = "",
         link: str = "",
         symptoms: Sequence[str] = (),
+        calls: Sequence[Call] = (),
     ) -> None:
         package, _, what = id.partition(".")
         if not (package and what and id.replace(".", "_").replace("-", "_").isidentifier()):
@@ -65,6 +80,7 @@ class Patch:
         self.remedy = remedy
         self.link = link
         self.symptoms = tuple(symptoms)
+        self.calls = tuple(calls)
 
     def __repr__(self) -> str:
         return f"<Patch {self.id}>"

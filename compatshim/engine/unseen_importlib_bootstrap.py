@@ -22,7 +22,7 @@ class WatchedLoader:
     def __init__(self, loader: Any, watch: ImportWatch) -> None:
         self._loader, self._watch = loader, watch
 
-    @property  # type: ignore[misc]
+    @property
     def __class__(self) -> type:  # type: ignore[override]
         return self._loader.__class__
 
