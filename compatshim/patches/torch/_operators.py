@@ -47,7 +47,7 @@ class Twin:
     def __hash__(self) -> int:
         return hash(_stock(self))
 
-    @property  # type: ignore[misc]
+    @property
     def __class__(self) -> type:  # type: ignore[override]
         return type(_stock(self))
 
@@ -89,7 +89,11 @@ def _twin(layer: Layer, warns: bool, overridable: bool) -> Twin:
         return layer.inner(*args, **kwargs)
 
     stock = layer.inner
-    members = {"__call__": staticmethod(call), "__doc__": stock.__doc__, "__module__": getattr(stock, "__module__", None)}
+    members = {
+        "__call__": staticmethod(call),
+        "__doc__": stock.__doc__,
+        "__module__": getattr(stock, "__module__", None),
+    }
     if hasattr(type(stock), "__get__"):
         members["__get__"] = lambda self, instance, owner=None: self if instance is None else MethodType(self, instance)
     twin: Twin = type("Twin", (Twin,), members)()

@@ -1,0 +1,51 @@
+"""Asks stock torch, on tensors of our own, whether it can do a call."""
+
+from __future__ import annotations
+
+import re
+import threading
+from typing import Any, Callable
+
+# Anything else, such as running out of memory, says nothing about the kernel.
+_ABOUT_DTYPES = re.compile(r"not implemented for|scalar ?type|dtype|expected.*type|INTERNAL ASSERT|Half|BFloat16", re.I)
+
+
+def autocast_dtype(device_type: str) -> Any:
+    """The dtype that autocast is casting to on that device type, or None."""
+    import torch
+
+    native = torch._C
+    if hasattr(native, "get_autocast_dtype"):
+        is_on = native._is_autocast_available(device_type) and native.is_autocast_enabled(device_type)
+        return native.get_autocast_dtype(device_type) if is_on else None
+    if device_type == "cpu" and hasattr(torch, "autocast") and native.is_autocast_cpu_enabled():
+        return native.get_autocast_cpu_dtype()
+    if device_type == "cuda" and native.is_autocast_enabled():
+        return native.get_autocast_gpu_dtype() if hasattr(torch, "autocast") else torch.float16
+    return None
+
+
+def refuses_dtypes(call: Callable[[], object], device_type: str = "cpu", autocast: Any = None) -> bool:
+    """Runs `call` in a thread of its own, where the caller's tracers, modes and fake tensors do not reach."""
+    import torch
+
+    errors = []
+
+    def attempt() -> None:
+        try:
+            if autocast is None:
+                call()
+            else:
+                with (
+                    torch.autocast(device_type, dtype=autocast)
+                    if hasattr(torch, "autocast")
+                    else torch.cuda.amp.autocast()
+                ):
+                    call()
+        except Exception as error:
+            errors.append(str(error))
+
+    thread = threading.Thread(target=attempt, name="compatshim probe", daemon=True)
+    thread.start()
+    thread.join()
+    return any(map(_ABOUT_DTYPES.search, errors))

@@ -1,0 +1,128 @@
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from compatshim import Changes, Patch
+
+from ._operators import wrap_operator
+from ._probes import autocast_dtype, refuses_dtypes
+
+
+def apply(changes: Changes, torch: Any) -> None:
+    float32 = torch.float32
+
+    def stock_fails(
+        input: Any,
+        weight: Any,
+        bias: Any,
+        running_mean: Any,
+        running_var: Any,
+        training: bool,
+        momentum: float,
+        eps: float,
+        cudnn_enabled: bool,
+    ) -> bool:
+        dtypes = (
+            input.dtype,
+            None if weight is None else weight.dtype,
+            None if bias is None else bias.dtype,
+            None if running_mean is None else running_mean.dtype,
+            None if running_var is None else running_var.dtype,
+        )
+        if dtypes.count(float32) + dtypes.count(None) == 5:
+            return False
+        device = input.device
+        if not fails(dtypes, device, training, 4, "strided", False, None):  # The hardest case: one look-up.
+            return False
+        dense = all(it is None or it.is_contiguous() for it in (weight, bias, running_mean, running_var))
+        call = input.dim(), layout_of(input), dense, autocast_dtype(device.type)
+        return input.numel() != 0 and input.layout == torch.strided and fails(dtypes, device, training, *call)
+
+    wrap_operator(changes, torch, "batch_norm", when=stock_fails, fix=coerce)
+
+    sync = torch.nn.SyncBatchNorm
+    if "SyncBatchNorm expected input tensor to be on GPU" in sync.forward.__code__.co_consts:
+        distributed = torch.distributed
+        changes.wrap(
+            sync,
+            "forward",
+            when=lambda self, input: (
+                not (input.is_cuda or (distributed.is_available() and distributed.is_initialized()))
+            ),
+            fix=lambda _, self, input: torch.nn.modules.batchnorm._BatchNorm.forward(self, input),
+        )
+
+
+def coerce(_: Any, *args: Any, **kwargs: Any) -> Any:
+    from compatshim.kernel.routing import batch_norm
+
+    return batch_norm(*args, **kwargs)
+
+
+def layout_of(input: Any) -> str:
+    import torch
+
+    if input.is_contiguous():
+        return "contiguous"
+    channels_last = {4: torch.channels_last, 5: torch.channels_last_3d}.get(input.dim())
+    return "channels last" if channels_last and input.is_contiguous(memory_format=channels_last) else "strided"
+
+
+@functools.lru_cache(maxsize=None)
+def fails(
+    dtypes: tuple[Any, ...], device: Any, training: bool, rank: int, layout: str, dense: bool, autocast: Any
+) -> bool:
+    """Whether stock torch refuses such a call. It cannot be tried for real: a failure updates the statistics."""
+    import torch
+
+    if rank < 2 or not all(dtype is None or dtype.is_floating_point for dtype in dtypes):
+        return False
+    if device.type != "cpu" and set(dtypes[1:]) - {None} in ({torch.float32}, set()) and dtypes[0] != torch.float64:
+        return False  # Ordinary mixed precision; no need to touch the accelerator.
+
+    def call() -> None:
+        input = torch.ones([2] * (rank - 1) + [4], dtype=dtypes[0], device=device)
+        if layout == "strided":
+            input = input[..., ::2]
+        elif layout == "channels last":
+            input = input.permute(0, rank - 1, *range(1, rank - 1))
+        step = 1 if dense else 2
+        rest = [dtype and torch.ones(input.size(1) * step, dtype=dtype, device=device)[::step] for dtype in dtypes[1:]]
+        torch._C._VariableFunctions.batch_norm(input, *rest, training, 0.1, 1e-5, True)
+
+    return refuses_dtypes(call, device.type, autocast)
+
+
+def reproduce() -> None:
+    import torch
+
+    for input_dtype, module_dtype in (torch.bfloat16, torch.float32), (torch.float32, torch.float16):
+        norm = torch.nn.BatchNorm1d(2, momentum=1.0).to(module_dtype)
+        x = torch.tensor([[[1.0, 10.0], [3.0, 30.0]]] * 2).to(input_dtype).transpose(1, 2)
+        out = norm(x)
+        assert out.dtype == input_dtype and torch.allclose(out.float(), torch.tensor([-1.0, 1.0]), atol=1e-2)
+        assert norm.running_mean.dtype == module_dtype and norm.running_mean.tolist() == [2.0, 20.0]
+
+
+PATCH = Patch(
+    "torch.batch_norm",
+    fault="Batch norm refuses many mixes of input dtype, parameter dtype and layout. On torch 1.12 a non-contiguous "
+    "bfloat16 input with float32 parameters hits an internal assert.",
+    fix="Calls that this release cannot do are computed in float32 or wider. The output has the input's dtype, the "
+    "parameters keep theirs, and the running statistics update in place. Outside a process group, SyncBatchNorm "
+    "takes CPU input on old releases too.",
+    remedy="Give the input and the layer one dtype: `norm(x.float().contiguous()).to(x.dtype)`.",
+    link="https://docs.pytorch.org/docs/stable/generated/torch.nn.functional.batch_norm.html",
+    symptoms=[
+        r"(?s)batch_norm.*(INTERNAL ASSERT FAILED|mixed dtype \(CPU\)|expected scalar type \w+ but found)",
+        r"\"batch_norm\w*\" not implemented for '(Half|BFloat16)'",
+        r"Expected (weight|bias|running_mean|running_var) to have type \w+ but got",
+        r"mixed dtype \(CPU\): (expect|all inputs must share)",
+        r"SyncBatchNorm expected input tensor to be on GPU",
+    ],
+    # No probe here: each mix of dtypes is probed at its first call, so a release that mends one is left alone.
+    releases=">=1.8",
+    apply=apply,
+    reproducer=reproduce,
+)

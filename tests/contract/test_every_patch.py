@@ -1,0 +1,84 @@
+"""What every declared patch must do, on whichever targets this environment has."""
+
+import functools
+import importlib.util
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from support import run
+
+from compatshim.engine import lifecycle
+
+PATCHES = {
+    patch.id: patch
+    for patch in lifecycle.patches()
+    if patch.target == "python" or importlib.util.find_spec(patch.target.partition(".")[0])
+}
+VARIABLES = {
+    "stock": {"COMPATSHIM": "0"},
+    "shim_first": {"COMPATSHIM_ENABLE": "*", "COMPATSHIM_STRICT": "1"},
+    "target_first": {"COMPATSHIM_STRICT": "1"},
+    "undo": {"COMPATSHIM_ENABLE": "*", "COMPATSHIM_STRICT": "1"},
+}
+every_patch = pytest.mark.parametrize("id", PATCHES)
+
+
+def preload(id):
+    return "torch" if id.startswith("torch") else ""
+
+
+@functools.lru_cache(maxsize=None)
+def outcomes(trial, preloaded):
+    targets = {
+        id: "" if patch.early or patch.target == "python" else patch.target
+        for id, patch in PATCHES.items()
+        if preload(id) == preloaded
+    }
+    script = Path(__file__).with_name("trials.py")
+    # One thread, because OpenMP's pool does not survive a fork.
+    done = run(
+        sys.executable,
+        script,
+        trial,
+        preloaded,
+        json.dumps(targets),
+        timeout=900,
+        OMP_NUM_THREADS=1,
+        **VARIABLES[trial],
+    )
+    return json.loads(done.stdout)
+
+
+def outcome(trial, id):
+    found = outcomes(trial, preload(id))[id]
+    if "unavailable" in found:
+        pytest.skip(found["unavailable"])
+    return found
+
+
+@every_patch
+@pytest.mark.parametrize("order", ["shim_first", "target_first"])
+def test_the_reproducer_passes_with_the_patch(order, id):
+    found = outcome(order, id)
+    assert found.get("state") in ("applied", "skipped"), found.get("error", found)
+
+
+@every_patch
+def test_the_reproducer_fails_without_it_exactly_where_the_gate_says(id):
+    assert ("error" in outcome("stock", id)) == (outcome("shim_first", id).get("state") == "applied")
+
+
+@every_patch
+def test_undo_restores_the_identical_objects(id):
+    assert outcome("undo", id) == {"changed": []}
+
+
+@pytest.mark.parametrize("patch", lifecycle.patches(), ids=lambda patch: patch.id)
+def test_the_declaration_is_complete(patch):
+    assert patch.reproducer.__module__ == f"compatshim.patches.{patch.id}"
+    assert patch.fault and patch.fix and patch.remedy and patch.link.startswith("https://")
+    assert patch.releases or patch.probe
+    assert not any(re.search(symptom, "") for symptom in patch.symptoms)
