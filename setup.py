@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setuptools import Command, setup
+from setuptools import Command, Extension, setup
 from setuptools.command.build import build
 
 
@@ -33,4 +33,29 @@ class Build(build):
     sub_commands = [*build.sub_commands, ("build_pth", None)]  # noqa: RUF012
 
 
-setup(cmdclass={"build": Build, "build_pth": BuildPth})
+SOURCES = Path("compatshim/kernel/csrc")
+
+kernel = Extension(
+    "compatshim.kernel._native",
+    sources=sorted(path.as_posix() for path in SOURCES.glob("*.cpp")),
+    depends=sorted(path.as_posix() for path in SOURCES.rglob("*.h")),
+    define_macros=[("Py_LIMITED_API", "0x03080000")],
+    py_limited_api=True,
+    extra_compile_args=[
+        "-std=c++17",
+        "-O3",
+        "-g0",
+        "-ffp-contract=fast",
+        "-fno-math-errno",
+        "-fno-strict-aliasing",
+        "-fno-trapping-math",
+        "-fvisibility=hidden",
+        "-pthread",
+    ],
+    extra_link_args=["-pthread"],
+    libraries=["dl"],
+    # Without a compiler the package still installs, and uses plain torch operations.
+    optional=True,
+)
+
+setup(ext_modules=[kernel], cmdclass={"build": Build, "build_pth": BuildPth})

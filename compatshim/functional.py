@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import torch
+import torch.nn.functional as F
+from torch.overrides import handle_torch_function, has_torch_function
 
 from compatshim.kernel import routing
 
@@ -23,10 +25,14 @@ def batch_norm(
 
     The output has the input's dtype. In training, the running statistics are updated in place.
     """
+    if not isinstance(input, torch.Tensor) and has_torch_function((input,)):  # torch.fx's Proxy, for one
+        arguments = (input, running_mean, running_var, weight, bias, training, momentum, eps)
+        return handle_torch_function(batch_norm, (input,), *arguments)
     if training:
-        torch.nn.functional._verify_batch_size(input.size())
-    if eps < 0 or (training and eps == 0):
-        raise ValueError(f"batch_norm needs a positive eps (or 0 in evaluation), but got {eps}")
+        F._verify_batch_size(input.size())
+    if eps <= 0:
+        # Releases differ in which eps they refuse, so this one is asked, with an empty batch.
+        F.batch_norm(torch.empty(0, 1), torch.zeros(1), torch.ones(1), training=training, eps=eps)
     return routing.batch_norm(
         input, weight, bias, running_mean, running_var, training, momentum, eps, torch.backends.cudnn.enabled
     )

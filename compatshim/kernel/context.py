@@ -11,16 +11,18 @@ def _never() -> bool:
 
 
 # Each of these arrived with the feature that it reports on.
-is_compiling = getattr(getattr(torch, "compiler", torch._utils), "is_compiling", None) or getattr(
-    torch._utils, "is_compiling", _never
-)
+is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", getattr(torch._utils, "is_compiling", _never))
 _in_func_transform = getattr(torch._C, "_are_functorch_transforms_active", _never)
-_dispatch_modes = getattr(torch._C, "_len_torch_dispatch_stack", _never)
+_in_dispatch_mode = getattr(torch._C, "_len_torch_dispatch_stack", _never)
+_in_function_mode = getattr(torch._C, "_is_torch_function_mode_enabled", _never)
 is_tracing = torch._C._get_tracing_state
 
 
+def is_transformed() -> bool:
+    """True under compile, export, tracing, torch.func and dispatch modes such as FakeTensor's."""
+    return bool(is_compiling() or is_tracing() or _in_func_transform() or _in_dispatch_mode())
+
+
 def is_plain_eager() -> bool:
-    """False under compile, export, tracing, torch.func, forward-mode AD and dispatch modes such as FakeTensor's."""
-    return not (
-        is_compiling() or is_tracing() or _in_func_transform() or _dispatch_modes() or forward_ad._current_level >= 0
-    )
+    """Whether operators just run: not transformed, not watched by a function mode, and with no forward-mode AD."""
+    return not (is_transformed() or _in_function_mode() or forward_ad._current_level >= 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from compatshim.kernel.context import is_plain_eager
+from compatshim.kernel.context import is_transformed
 from compatshim.kernel.layout import keeps_channels_last
 
 FLOATING = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
@@ -54,4 +54,4 @@ def _write_back(statistic: torch.Tensor | None, updated: torch.Tensor | None) ->
     if statistic is None or updated is None or (statistic.dtype == updated.dtype and statistic.is_contiguous()):
         return
     # Stock leaves the version counter alone, so a graph that saved the statistic stays valid. Tracers lose `.data`.
-    (statistic.data if is_plain_eager() else statistic).copy_(updated)
+    (statistic if is_transformed() else statistic.data).copy_(updated)

@@ -1,0 +1,59 @@
+#include "threads.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <vector>
+
+namespace compatshim {
+namespace {
+
+// GCC's entry point, which LLVM's and Intel's runtimes export as well.
+using Parallel = void (*)(void (*body)(void*), void* argument, unsigned threads, unsigned flags);
+std::atomic<Parallel> openmp_parallel{nullptr};
+
+struct Queue {
+  const std::function<void(int64_t)>& work;
+  const int64_t shares;
+  std::atomic<int64_t> next{0};
+};
+
+// Shares are claimed, so all get done however few threads turn up.
+void drain(void* argument) {
+  Queue& queue = *static_cast<Queue*>(argument);
+  for (int64_t share; (share = queue.next++) < queue.shares;) queue.work(share);
+}
+
+void drain_on_new_threads(Queue& queue) {
+  const auto start = [](void* argument) -> void* { return drain(argument), nullptr; };
+  std::vector<pthread_t> threads(queue.shares - 1);
+  size_t started = 0;
+  while (started < threads.size() && pthread_create(&threads[started], nullptr, start, &queue) == 0) ++started;
+  drain(&queue);
+  while (started) pthread_join(threads[--started], nullptr);
+}
+
+}  // namespace
+
+bool borrow_openmp(const char* library) {
+  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle) return false;
+  // In a forked child libgomp waits for ever for its parent's threads.
+  pthread_atfork(nullptr, nullptr, [] { openmp_parallel = nullptr; });
+  openmp_parallel = reinterpret_cast<Parallel>(dlsym(handle, "GOMP_parallel"));
+  return openmp_parallel != nullptr;
+}
+
+void run_shares(int64_t shares, int threads, const std::function<void(int64_t)>& work) {
+  if (shares == 1) return work(0);
+  Queue queue{work, shares};
+  if (const Parallel parallel = openmp_parallel) {
+    // The whole team even for fewer shares: libgomp ends the threads that a smaller team leaves out.
+    parallel(drain, &queue, threads, 0);
+  } else {
+    drain_on_new_threads(queue);
+  }
+}
+
+}  // namespace compatshim

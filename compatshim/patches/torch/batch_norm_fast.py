@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from typing import Any
+
+from compatshim import Changes, Patch, Unavailable
+from compatshim.kernel import instruction_set
+
+from ._operators import wrap_operator
+
+
+def apply(changes: Changes, torch: Any) -> None:
+    from compatshim.kernel import fused, routing
+    from compatshim.kernel.context import is_plain_eager
+    from compatshim.kernel.payoff import beats_stock
+
+    def kernel_wins(
+        input: Any,
+        weight: Any,
+        bias: Any,
+        running_mean: Any,
+        running_var: Any,
+        training: bool,
+        momentum: float,
+        eps: float,
+        cudnn_enabled: bool,
+    ) -> bool:
+        return (
+            is_plain_eager()  # First, so that no tracer sees the sizes being compared.
+            and beats_stock(input, training, fused.INSTRUCTION_SET)
+            and routing.fits_kernel(input, weight, bias, running_mean, running_var, training, momentum, eps)
+        )
+
+    wrap_operator(changes, torch, "batch_norm", when=kernel_wins, fix=lambda _, *a, **k: routing.batch_norm(*a, **k))
+
+
+def reproduce() -> None:
+    import torch
+
+    if instruction_set() is None:
+        raise Unavailable("the C++ kernel was not built")
+    norm = torch.nn.BatchNorm1d(2, momentum=1.0)
+    frames = torch.tensor([[1.0, 10.0], [3.0, 30.0]]).repeat(4, 8192, 1)
+    out = norm(frames.transpose(1, 2))
+    assert torch.allclose(out, torch.tensor([-1.0, 1.0]).repeat(8192), atol=1e-4)
+    assert norm.running_mean.tolist() == [2.0, 20.0]
+    assert out.grad_fn.name() == "FusedBatchNormBackward", "a transposed input went to stock torch's slow loop"
+
+
+PATCH = Patch(
+    "torch.batch_norm_fast",
+    fault="On the CPU, batch norm of a transposed or sliced activation takes many times as long as copying it.",
+    fix="Healthy calls go to the fused C++ kernel too, wherever it is the faster. Results differ from stock's in the "
+    "last bits. Needs the compiled extension.",
+    remedy="Call `compatshim.functional.batch_norm`, or pass the layer `x.contiguous()` for a part of the gain.",
+    link="https://docs.pytorch.org/docs/stable/generated/torch.nn.functional.batch_norm.html",
+    releases=">=1.8",
+    probe=lambda torch: instruction_set() is not None,
+    opt_in=True,
+    apply=apply,
+    reproducer=reproduce,
+)
