@@ -110,6 +110,10 @@ class Changes:
         """For a change that the other operations cannot make."""
         self._undo_steps.append(step)
 
+    def note_use(self) -> None:
+        """Count this moment as a use of the patch. `wrap` and the `supply` operations do so themselves."""
+        usage.record(self._patch_id)
+
     def _undo(self) -> None:
         while self._undo_steps:
             self._undo_steps.pop()()
@@ -135,9 +139,9 @@ class _Step(hook.Watcher):
     def before(self, spec: ModuleSpec) -> None:
         try:
             if self._before and self._before(spec):
-                usage.record(self._changes._patch_id)
+                self._changes.note_use()
         except ImportError:
-            usage.record(self._changes._patch_id)
+            self._changes.note_use()
             raise
         except Exception as error:
             self._changes._on_failure(error)

@@ -58,7 +58,7 @@ class Layer:
         self.when = _never
         for owner in self.owners:
             if own_attribute(owner, self.name) is self.wrapper:
-                restore(owner, self.name, MISSING if self.inherited else self.inner)
+                restore(owner, self.name, MISSING if self.inherited and owner is self.owners[0] else self.inner)
         for above in list(_layers.values()):
             if above.inner is self.wrapper:
                 above.inner, above.inherited = self.inner, self.inherited

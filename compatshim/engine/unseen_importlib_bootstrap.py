@@ -22,8 +22,8 @@ class WatchedLoader:
     def __init__(self, loader: Any, watch: ImportWatch) -> None:
         self._loader, self._watch = loader, watch
 
-    @property
-    def __class__(self) -> type:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
         return self._loader.__class__
 
     def __getattr__(self, name: str) -> Any:

@@ -47,8 +47,8 @@ class Twin:
     def __hash__(self) -> int:
         return hash(_stock(self))
 
-    @property
-    def __class__(self) -> type:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
         return type(_stock(self))
 
     def __getattr__(self, name: str) -> Any:

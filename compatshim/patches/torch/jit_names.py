@@ -4,6 +4,8 @@ from typing import Any
 
 from compatshim import Changes, Patch
 
+from .._tables import missing_name_errors
+
 HOMES = {
     "_async": ["fork", "wait"],
     "_freeze": ["freeze", "optimize_for_inference"],
@@ -43,10 +45,7 @@ PATCH = Patch(
     fix="Gives the twelve public names back; their implementations are still in torch's private modules.",
     remedy="Move to `torch.compile` or `torch.export`.",
     link="https://docs.pytorch.org/docs/stable/jit.html",
-    symptoms=[
-        rf"(module 'torch\.jit' has no attribute '{names}'|cannot import name '{names}' from 'torch\.jit')"
-        for names in ["(" + "|".join(name for names in HOMES.values() for name in names) + ")"]
-    ],
+    symptoms=missing_name_errors({"torch.jit": [name for names in HOMES.values() for name in names]}),
     releases=">=2.14",
     probe=lambda torch: not hasattr(torch.jit, "script"),
     apply=apply,
