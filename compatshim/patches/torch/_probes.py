@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import threading
 from typing import Any, Callable
 
 # Anything else, such as running out of memory, says nothing about the kernel.
-_ABOUT_DTYPES = re.compile(r"not implemented for|scalar ?type|dtype|expected.*type|INTERNAL ASSERT|Half|BFloat16", re.I)
+_ABOUT_DTYPES = r"(?i)not implemented for|scalar ?type|dtype|expected.*type|INTERNAL ASSERT|Half|BFloat16"
 
 
 def autocast_dtype(device_type: str) -> Any:
@@ -26,6 +27,10 @@ def autocast_dtype(device_type: str) -> Any:
 
 
 def refuses_dtypes(call: Callable[[], object], device_type: str = "cpu", autocast: Any = None) -> bool:
+    return bool(re.search(_ABOUT_DTYPES, error_of(call, device_type, autocast)))
+
+
+def error_of(call: Callable[[], object], device_type: str, autocast: Any) -> str:
     """Runs `call` in a thread of its own, where the caller's tracers, modes and fake tensors do not reach."""
     import torch
 
@@ -33,19 +38,16 @@ def refuses_dtypes(call: Callable[[], object], device_type: str = "cpu", autocas
 
     def attempt() -> None:
         try:
-            if autocast is None:
+            with contextlib.ExitStack() as stack:
+                if autocast is not None and hasattr(torch, "autocast"):
+                    stack.enter_context(torch.autocast(device_type, dtype=autocast))
+                elif autocast is not None:
+                    stack.enter_context(torch.cuda.amp.autocast())
                 call()
-            else:
-                with (
-                    torch.autocast(device_type, dtype=autocast)
-                    if hasattr(torch, "autocast")
-                    else torch.cuda.amp.autocast()
-                ):
-                    call()
         except Exception as error:
             errors.append(str(error))
 
     thread = threading.Thread(target=attempt, name="compatshim probe", daemon=True)
     thread.start()
     thread.join()
-    return any(map(_ABOUT_DTYPES.search, errors))
+    return "".join(errors)

@@ -1,0 +1,74 @@
+"""Decides whether a checkpoint may hold arbitrary objects. docs/trusted-checkpoints.md has the threat model."""
+
+from __future__ import annotations
+
+import base64
+import csv
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from compatshim.engine.settings import TRUSTED_FOLDERS
+
+_STRONG_HASHES = ("sha256", "sha384", "sha512")
+
+
+def trusted_file(source: Any) -> Path | None:
+    """The real file that would be read, if it is trusted."""
+    file = _real_file(source)
+    if file is None or not file.is_file():
+        return None
+    in_trusted_folder = any(Path(folder) in file.parents for folder in TRUSTED_FOLDERS)
+    return file if in_trusted_folder or _ships_with_imported_package(file) else None
+
+
+def _real_file(source: Any) -> Path | None:
+    if isinstance(source, (str, os.PathLike)):
+        os.stat(source)  # realpath would pass over a missing folder before "..".
+        return Path(os.path.realpath(source))
+    try:
+        descriptor = source.fileno()
+    except (AttributeError, OSError):  # A buffer, or a member of an archive.
+        return None
+    # A name proves nothing, as the folder or a link may have changed since; it must lead to the open file.
+    for name in f"/proc/self/fd/{descriptor}", getattr(source, "name", None):
+        if isinstance(name, (str, os.PathLike)):
+            file = Path(os.path.realpath(name))
+            if file.exists() and os.path.samestat(file.stat(), os.fstat(descriptor)):
+                return file
+    return None
+
+
+def _ships_with_imported_package(file: Path) -> bool:
+    for package in file.parents:
+        code = package / "__init__.py"
+        for root in package.parents if code.is_file() else ():
+            module = sys.modules.get(".".join(package.relative_to(root).parts))
+            has_run = getattr(module, "__dict__", {}).get("__file__")
+            if has_run and os.path.realpath(has_run) == str(code) and _one_record_vouches(root, code, file):
+                return True
+    return False
+
+
+def _one_record_vouches(root: Path, *files: Path) -> bool:
+    """A RECORD is the package's own when it sits beside the package and lists the code that has run."""
+    names = {file.relative_to(root).as_posix(): file for file in files}
+    for record in root.glob("*.dist-info/RECORD"):
+        with record.open(encoding="utf-8", errors="replace", newline="") as lines:
+            hashes = {row[0]: row[1] for row in csv.reader(lines) if len(row) > 1 and row[0] in names}
+        if hashes.keys() == names.keys() and all(_has_hash(names[name], hashes[name]) for name in names):
+            return True
+    return False
+
+
+def _has_hash(file: Path, recorded: str) -> bool:
+    algorithm, _, expected = recorded.partition("=")
+    if algorithm not in _STRONG_HASHES:
+        return False
+    digest = hashlib.new(algorithm)
+    with file.open("rb") as content:
+        while chunk := content.read(1 << 20):
+            digest.update(chunk)
+    return base64.urlsafe_b64encode(digest.digest()).rstrip(b"=").decode() == expected.rstrip("=")
