@@ -77,6 +77,12 @@ def layer_for(patch_id: str, owner: Any, name: str, inner: Any, build: Callable[
     return layer
 
 
+def layers_around(wrapper: Any) -> list[Layer]:
+    """Our layers that a call of this object passes through, outermost first."""
+    outer = next((layer for layer in list(_layers.values()) if layer.wrapper is wrapper), None)
+    return [outer, *layers_around(outer.inner)] if outer else []
+
+
 def ordinary_wrapper(layer: Layer) -> Any:
     """A plain function where it can be one: compilers and pickle look through those, and it is cheap."""
     if type(layer.inner) not in (FunctionType, MethodDescriptorType, WrapperDescriptorType):
