@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from ..startup import installer
+
+EXAMPLES = """\
+  compatshim uninstall
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It has no options."""
 
 
 def run(arguments: Namespace) -> int:

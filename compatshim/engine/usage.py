@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
-from types import FrameType
 
 from .activation import patched_packages
 
-#: "file:line" by patch id. None until `start`, because torch.compile cannot trace a look at the stack.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Callable
+
+#: "file:line" by patch id. None until `start`, because a look at the stack takes time.
 first_uses: dict[str, str] | None = None
+_listeners: list[Callable[[str, str], None]] = []
 
 
-def start() -> dict[str, str]:
+def start(on_first_use: Callable[[str, str], None] | None = None) -> dict[str, str]:
     global first_uses
+    if on_first_use:
+        _listeners.append(on_first_use)
     if first_uses is None:
         first_uses = {}
     return first_uses
@@ -21,7 +28,14 @@ def start() -> dict[str, str]:
 
 def record(patch_id: str) -> None:
     if first_uses is not None and patch_id not in first_uses:
-        first_uses[patch_id] = _caller()
+        place = first_uses[patch_id] = _caller()
+        for listener in _listeners:
+            listener(patch_id, place)
+
+
+# What torch.compiler.assume_constant_result sets: torch.compile calls the function while it traces, so
+# recording adds no graph break and no guard.
+record._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
 
 def _caller() -> str:

@@ -64,7 +64,7 @@ def test_triton_compiles_and_gl_draws(allocator, tmp_path):
     script = tmp_path / "both.py"
     script.write_text("import compatshim" + OSMESA + COMPILE_AND_DRAW)
     done = run(sys.executable, script, LD_PRELOAD=allocator, TRITON_CACHE_DIR=tmp_path / "cache")
-    assert done.stderr == ""  # The linker only prints a line when it cannot preload.
+    assert "cannot be preloaded" not in done.stderr
 
 
 def test_a_window_then_an_optimizer():

@@ -1,0 +1,99 @@
+"""Reads the command line and starts a command: a module with `EXAMPLES`, `configure(parser)` and `run(arguments)`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import warnings
+from typing import Any, NoReturn
+
+from .. import CompatShimWarning, PatchError, __version__
+from ..engine.selection import nearest
+from ..startup.installer import InstallError
+from . import UsageError, doctor, explain, install, status, terminal, uninstall
+from .run import command as run
+from .scan import command as scan
+
+COMMANDS: dict[str, Any] = {
+    "run": run,
+    "scan": scan,
+    "status": status,
+    "doctor": doctor,
+    "explain": explain,
+    "install": install,
+    "uninstall": uninstall,
+}
+EXAMPLES = """\
+  compatshim scan .                      will this project run here?
+  compatshim run --report train.py       run it, and list the patches used
+  compatshim explain torch.batch_norm    what one patch does, and why
+"""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *, examples: str, **options: Any) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(epilog=f"examples:\n{examples}", formatter_class=layout, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser() -> Parser:
+    description = "Run pinned research code, unmodified, on another PyTorch release."
+    parser = Parser(prog="compatshim", description=description, examples=EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"compatshim {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        summary = module.__doc__.splitlines()[0]
+        module.configure(commands.add_parser(name, help=summary, description=module.__doc__, examples=module.EXAMPLES))
+    return parser
+
+
+def dispatch(argv: list[str] | None) -> int:
+    terminal.tolerate_any_text()
+    warnings.formatwarning = _format_warning
+    try:
+        try:
+            return _parse_and_run(sys.argv[1:] if argv is None else argv)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except UsageError as error:
+        terminal.complain(str(error))
+        return 2
+    except BrokenPipeError:  # As in `compatshim status | head`.
+        _abandon_output()
+        return 128 + signal.SIGPIPE
+    except (InstallError, PatchError, CompatShimWarning, OSError) as error:
+        terminal.complain(str(error))
+        _abandon_output()
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def _parse_and_run(words: list[str]) -> int:
+    parser = build_parser()
+    if not words:
+        parser.print_help(sys.stderr)
+        return 2
+    if words[0] not in COMMANDS and not words[0].startswith("-"):
+        raise UsageError(f"there is no command {words[0]!r}; the nearest is {nearest(words[0], list(COMMANDS))}")
+    # argparse would read the program's arguments, and drop a "--" from among them.
+    ours, program = run.split(words) if words[0] == "run" else (words, [])
+    arguments = parser.parse_args(ours, argparse.Namespace(program=program))
+    if arguments.command is None:
+        parser.error("name a command")
+    return COMMANDS[arguments.command].run(arguments)
+
+
+def _format_warning(message: Any, *_: Any, **__: Any) -> str:
+    return terminal.paragraph("compatshim: warning:", str(message), hang=2) + "\n"
+
+
+def _abandon_output() -> None:
+    """Or Python would fail once more when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

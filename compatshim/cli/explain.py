@@ -1,0 +1,90 @@
+"""Explain a patch, an error message or a traceback.
+
+Without an argument, or with "-", the text is read from standard input.
+Exits 1 if it shows no known fault.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from fnmatch import fnmatchcase
+
+from ..engine import selection
+from . import UsageError, declared, symptoms, terminal
+from .left_alone import FAULTS, LeftAlone
+from .symptoms import Fault
+
+EXAMPLES = """\
+  compatshim explain torch.autocast_exit
+  compatshim explain "No module named 'torch._six'"
+  python train.py 2>&1 | compatshim explain
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="TEXT", help="patch ids, globs or an error message")
+
+
+def run(arguments: Namespace) -> int:
+    words = arguments.words if arguments.words not in ([], ["-"]) else [standard_input()]
+    if not "".join(words).strip():
+        raise UsageError("explain needs a patch id, an error message, or a traceback on standard input")
+    faults = named([word.strip() for word in words]) or symptoms.faults_in(" ".join(words))
+    if not faults:
+        print("This is no fault that compatshim knows.\n`compatshim scan PATH` looks for broken uses in the code.")
+        return 1
+    print("\n\n".join(map(describe, faults)))
+    return 0
+
+
+def standard_input() -> str:
+    if sys.stdin is None:
+        return ""
+    if sys.stdin.isatty():
+        print("Paste the error, then press Ctrl-D.", file=sys.stderr)
+    return sys.stdin.buffer.read().decode(errors="replace")
+
+
+def named(words: list[str]) -> list[Fault]:
+    """The faults that these ids or globs name; none if the words are a message."""
+    known: list[Fault] = [*declared.patches(), *FAULTS]
+    found = [[it for it in known if fnmatchcase(it.id, word) or it.id.startswith(f"{word}.")] for word in words]
+    if all(found):
+        return list(dict.fromkeys(fault for faults in found for fault in faults))
+    if len(words) > 1 or not re.fullmatch(r"[\w.*?-]{1,80}", words[0]):
+        return []
+    # A name from the code, such as torch.symeig, is explained by the error that it gives.
+    owner, _, name = words[0].rpartition(".")
+    errors = f"{words[0]}\nNo module named '{words[0]}'\nmodule '{owner}' has no attribute '{name}'"
+    by_call = [it for it in declared.patches() if any(call.name == words[0] for call in it.calls)]
+    if faults := [*dict.fromkeys([*by_call, *symptoms.faults_in(errors)])]:
+        return faults
+    raise UsageError(
+        f"no patch matches {words[0]!r}; the nearest is {declared.nearest(words[0], [it.id for it in known])}"
+    )
+
+
+def fields(fault: Fault) -> dict[str, str]:
+    if isinstance(fault, LeftAlone):
+        return {"Fault": fault.fault, "Why": fault.why, "Remedy": fault.remedy}
+    described = {
+        "Fault": fault.fault,
+        "Releases": declared.affected_releases(fault),
+        "Patch": fault.fix,
+        "Remedy": fault.remedy,
+        "Upstream": fault.link,
+    }
+    return {label: text for label, text in described.items() if text}
+
+
+def describe(fault: Fault) -> str:
+    rows = fields(fault)
+    if isinstance(fault, LeftAlone):
+        kind = "left alone on purpose"
+    else:
+        kind = "opt-in" if fault.opt_in else "on by default"
+        rows["Use"] = selection.objection(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
+    lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
+    return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines])

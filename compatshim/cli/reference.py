@@ -1,0 +1,51 @@
+"""Writes the patch reference from the declarations: `python -m compatshim.cli.reference docs/patches.md`."""
+
+from __future__ import annotations
+
+import argparse
+from itertools import groupby
+from pathlib import Path
+
+from ..engine import catalogue
+from .explain import fields
+from .left_alone import FAULTS
+from .symptoms import Fault
+
+INTRODUCTION = """\
+# Patch reference
+
+<!-- Generated. Edit the declarations, then run: python -m compatshim.cli.reference docs/patches.md -->
+
+`compatshim explain ID` prints the same text, and `compatshim status` shows which patches your releases need.
+A patch is on by default unless it is marked opt-in; name an opt-in patch in `COMPATSHIM_ENABLE`.
+"""
+
+
+def link(id: str) -> str:
+    return f"[`{id}`](#{id.replace('.', '').lower()})"
+
+
+def section(fault: Fault, note: str = "") -> str:
+    items = [f"- **{label}:** {text}" for label, text in fields(fault).items()]
+    return "\n".join([f"### `{fault.id}`\n", *[f"{note}\n"] * bool(note), *items, ""])
+
+
+def render() -> str:
+    packages = {
+        package: list(patches)
+        for package, patches in groupby(catalogue.own_patches(), lambda patch: patch.id.partition(".")[0])
+    }
+    index = ["| Package | Patches |", "| --- | --- |"]
+    sections = []
+    for package in sorted(packages, key=lambda name: (not name.startswith("torch"), name.lower())):
+        links = [link(patch.id) + " (opt-in)" * patch.opt_in for patch in packages[package]]
+        index.append(f"| {package} | {', '.join(links)} |")
+        sections += [f"## {package}\n", *(section(patch, "Opt-in." * patch.opt_in) for patch in packages[package])]
+    index.append(f"| [Left alone](#left-alone-on-purpose) | {', '.join(link(fault.id) for fault in FAULTS)} |\n")
+    return "\n".join([INTRODUCTION, *index, *sections, "## Left alone on purpose\n", *map(section, FAULTS)])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.parse_args().file.write_text(render(), encoding="utf-8")

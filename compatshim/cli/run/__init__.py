@@ -1,0 +1,1 @@
+"""`compatshim run`. The launched program imports this package, so it loads nothing by itself."""

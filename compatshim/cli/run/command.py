@@ -1,0 +1,72 @@
+"""Run a script, a module or any command with the shim on.
+
+The program takes this process's place, so its arguments, streams, signals and
+exit status are its own. Its child processes get the shim too.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+
+from ...engine import settings
+from .. import UsageError, terminal
+from ..status import has_start_up_line
+from . import journal
+
+EXAMPLES = """\
+  compatshim run train.py --epochs 3
+  compatshim run --report -m pytest tests
+  compatshim run -- torchrun --nproc_per_node 2 train.py
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [--report] (SCRIPT | -m MODULE | -- COMMAND) [ARGS...]"
+    parser.add_argument("--report", action="store_true", help="at exit, list the patches used on stderr")
+
+
+def split(words: list[str]) -> tuple[list[str], list[str]]:
+    """Our own words, and the program's. Short options, such as -m and -u, are Python's."""
+    end = 1
+    while end < len(words) and (words[end] == "-h" or (words[end].startswith("--") and words[end] != "--")):
+        end += 1
+    return words[:end], words[end:]
+
+
+def run(arguments: Namespace) -> int:
+    command = command_line(arguments.program)
+    os.environ.setdefault(journal.VARIABLE, "")  # Under another `run --report`, the uses go on counting there.
+    if settings.SWITCHED_OFF:
+        if arguments.report:
+            terminal.complain("COMPATSHIM is off, so no patch will be used")
+    else:
+        if arguments.report:
+            journal.begin()
+        if not has_start_up_line():
+            fallback = os.path.join(os.path.dirname(__file__), "fallback")
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [fallback, os.environ.get("PYTHONPATH")]))
+    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        if arguments.report and not settings.SWITCHED_OFF:
+            journal.claim()
+        terminal.complain(f"cannot run {command[0]}: {error.strerror}")
+        return 127 if isinstance(error, FileNotFoundError) else 126  # As a shell would.
+
+
+def command_line(program: list[str]) -> list[str]:
+    if program in ([], ["--"], ["-m"]) or program[:2] == ["--", ""]:
+        raise UsageError("run needs a script, -m and a module, or -- and a command; see `compatshim run --help`")
+    first = program[0]
+    if first == "--":
+        return program[1:]
+    if not first.startswith("-") and not os.path.exists(first):
+        advice = f"; for the command, write `compatshim run -- {first}`" if shutil.which(first) else ""
+        raise UsageError(f"there is no script {first}{advice}")
+    return [sys.executable, *program]

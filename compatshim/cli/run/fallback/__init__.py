@@ -1,0 +1,1 @@
+"""On PYTHONPATH under `compatshim run`, where the package was installed without its .pth file."""

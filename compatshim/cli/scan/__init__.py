@@ -1,0 +1,1 @@
+"""`compatshim scan`: sources -> uses -> verdicts from the installed releases -> report."""

@@ -1,0 +1,44 @@
+"""Finds what a name stands for in the installed releases."""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from ..worker import Importer
+from .model import Name
+
+#: Stands for an object that only the running program knows.
+OPAQUE: Any = object()
+#: The program fills these as it runs.
+_REGISTRIES = {"torch.ops", "torch.classes"}
+
+
+def look_up(importer: Importer, name: Name) -> Any:
+    """Raises what the program's own line would."""
+    if "__main__" in name.dotted().split("."):  # Importing it would run it.
+        return OPAQUE
+    found: Any = importer(name.module)
+    path = name.module
+    for attribute in name.attributes:
+        if path in _REGISTRIES or not isinstance(found, (ModuleType, type)):
+            return OPAQUE
+        found = _attribute(importer, found, attribute)
+        path += f".{attribute}"
+    return OPAQUE if path in _REGISTRIES else found
+
+
+def _attribute(importer: Importer, owner: Any, attribute: str) -> Any:
+    try:
+        return getattr(owner, attribute)
+    except AttributeError:
+        if not isinstance(owner, ModuleType) or not hasattr(owner, "__path__"):
+            raise
+        # The program may import this submodule in another file.
+        submodule = f"{owner.__name__}.{attribute}"
+        try:
+            return importer(submodule)
+        except ModuleNotFoundError as error:
+            if error.name != submodule:
+                raise
+        raise

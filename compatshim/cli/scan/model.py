@@ -1,0 +1,64 @@
+"""What the stages of a scan hand to each other."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from ..worker import summary
+
+
+class Name(NamedTuple):
+    """A module that is imported, and the attributes that are then read from it."""
+
+    module: str
+    attributes: tuple[str, ...] = ()
+
+    def dotted(self) -> str:
+        return ".".join((self.module, *self.attributes))
+
+    def extended(self, *attributes: str) -> Name:
+        return Name(self.module, self.attributes + attributes)
+
+
+class Arguments(NamedTuple):
+    positional: int
+    #: Each with its value if that is True, False or None, and otherwise with `...`.
+    keywords: tuple[tuple[str, Any], ...]
+    #: The call also unpacks `*args` or `**kwargs`.
+    open_ended: bool
+
+
+class Question(NamedTuple):
+    """Does this work on the installed releases?"""
+
+    name: Name
+    arguments: Arguments | None = None
+    is_import: bool = False
+
+
+class Guard(NamedTuple):
+    kind: str
+    #: The exceptions that it catches; None if it keeps the code from running at all.
+    catches: frozenset[str] | None = None
+
+
+class Use(NamedTuple):
+    line: int
+    question: Question
+    guards: tuple[Guard, ...]
+    #: What the name in the source stands for. If that is broken, its import has been reported.
+    alias: Name | None = None
+
+
+class Verdict(NamedTuple):
+    reason: str
+    #: The names of the error's class and its bases.
+    raises: tuple[str, ...] = ()
+    patch: str | None = None
+    #: False if a missing package kept the question from being answered.
+    checked: bool = True
+
+    @staticmethod
+    def on(error: Exception) -> Verdict:
+        first_sentence = summary(error).partition(": ")[2].partition(". ")[0].rstrip(".")
+        return Verdict(first_sentence or summary(error), tuple(kind.__name__ for kind in type(error).__mro__))

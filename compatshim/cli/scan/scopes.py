@@ -1,0 +1,52 @@
+"""What the names in a piece of code stand for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .model import Guard, Name
+
+
+class Binding(NamedTuple):
+    #: None for anything that is not a supported package's.
+    name: Name | None = None
+    #: Set if the value depends on a check, or is the result of one.
+    guard: Guard | None = None
+
+
+UNKNOWN = Binding()
+
+
+class Scope:
+    def __init__(self, parent: Scope | None = None, *, is_class: bool = False, base: Name | None = None) -> None:
+        self.parent, self.is_class = parent, is_class
+        #: What `super()` stands for.
+        self.base = base
+        self.bindings: dict[str, Binding] = {}
+        #: The names that `global` gives to the module.
+        self.shared: set[str] = set()
+
+    def inner(self) -> Scope:
+        """For a function or a comprehension, which does not see a class's names."""
+        parent = self
+        while parent.is_class and parent.parent:
+            parent = parent.parent
+        return Scope(parent, base=self.base)
+
+    def look_up(self, identifier: str) -> Binding:
+        scope: Scope | None = self
+        while scope is not None:
+            if identifier in scope.bindings:
+                return scope.bindings[identifier]
+            scope = scope.parent
+        return UNKNOWN
+
+    def bind(self, identifier: str, binding: Binding, under: Guard | None = None) -> None:
+        """`under` a guard, a second meaning does not replace the first: either may hold."""
+        scope = self
+        while identifier in self.shared and scope.parent:
+            scope = scope.parent
+        earlier = scope.bindings.get(identifier) if under else None
+        if earlier and earlier.name != binding.name:
+            binding = Binding(earlier.name or binding.name, under)
+        scope.bindings[identifier] = binding

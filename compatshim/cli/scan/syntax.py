@@ -1,0 +1,41 @@
+"""Reads single nodes of a syntax tree."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from .model import Arguments
+
+_LITERALS = (True, False, None)
+#: Values that may be the result of a check, or a version to be compared later.
+_CHECKS = (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Call, ast.Attribute, ast.Subscript)
+_CHECKING_CALLS = {"hasattr", "getattr", "parse", "split", "startswith", "tuple", "list", "int", "float", "map", "bool"}
+
+
+def arguments(call: ast.Call) -> Arguments:
+    plain = [argument for argument in call.args if type(argument) is not ast.Starred]
+    keywords = tuple((it.arg, _literal(it.value)) for it in call.keywords if it.arg)
+    return Arguments(len(plain), keywords, len(plain) + len(keywords) < len(call.args) + len(call.keywords))
+
+
+def _literal(node: ast.expr) -> Any:
+    return node.value if isinstance(node, ast.Constant) and any(node.value is it for it in _LITERALS) else ...
+
+
+def string(node: ast.AST) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def is_super_init(function: Any) -> bool:
+    if getattr(function, "attr", "") != "__init__" or not isinstance(function.value, ast.Call):
+        return False
+    return getattr(function.value.func, "id", "") == "super"
+
+
+def may_be_a_check(value: ast.expr) -> bool:
+    """Most values are calls that compute something else, and need no closer look."""
+    if isinstance(value, ast.Call):
+        called = getattr(value.func, "attr", None) or getattr(value.func, "id", "")
+        return called in _CHECKING_CALLS or "version" in called.lower() or called.endswith("available")
+    return isinstance(value, _CHECKS)

@@ -1,0 +1,32 @@
+"""Finds the known faults that an error message or a traceback shows."""
+
+from __future__ import annotations
+
+import re
+from typing import Union
+
+from ..engine import reporting
+from ..engine.declaration import Patch
+from . import declared
+from .left_alone import FAULTS, LeftAlone
+
+Fault = Union[Patch, LeftAlone]
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+#: A long log is searched in overlapping pieces: a symptom may span a traceback, but not a whole training run.
+_PIECE = 20_000
+
+
+def faults_in(text: str) -> list[Fault]:
+    text = _COLOUR.sub("", text).replace("\r\n", "\n")
+    pieces = [text[start : start + 2 * _PIECE] for start in range(0, max(len(text) - _PIECE, 1), _PIECE)]
+    known: list[Fault] = [*declared.patches(), *FAULTS]
+    return [fault for fault in known if any(shows(fault, piece) for piece in pieces)]
+
+
+def shows(fault: Fault, text: str) -> bool:
+    try:
+        return any(re.search(symptom, text) for symptom in fault.symptoms)
+    except (re.error, TypeError) as error:
+        reporting.warn(f"{fault.id} has a symptom that is no regular expression: {error}")
+        return False
