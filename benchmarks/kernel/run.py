@@ -1,0 +1,104 @@
+"""Measures the fused batch norm kernel against stock torch, and prints the tables of docs/kernel.md."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import itertools
+import re
+import sys
+from pathlib import Path
+from typing import Callable
+
+import conformer
+import report
+import timing
+import torch
+import ways
+
+import compatshim
+from compatshim.kernel import instruction_set
+
+FAST_PATCH = "torch.batch_norm_fast"
+
+
+def measure_memory() -> None:
+    x = ways.make_input("(B,T,C) transposed", "bfloat16", 10)
+    size = x.numel() * x.element_size()
+    calls = [ways.rivals(x, mode, inductor=False) for mode in ways.MODES]
+    rows = [[way, *(timing.peak_bytes(it[way]) / size for it in calls)] for way in (ways.CONTIGUOUS, ways.KERNEL)]
+    report.table("Peak memory, results included, in sizes of the input:", ["", *ways.MODES], rows)
+
+
+def measure_cells(inductor: list[str]) -> report.Timings:
+    inputs = [
+        *itertools.product(ways.LAYOUTS, ways.DTYPES, [1]),
+        *itertools.product([*ways.STRIDED, *ways.DENSE], ["bfloat16"], [10]),
+    ]
+    timings = {}
+    for layout, dtype, scale in inputs:
+        print(f"{layout}, {dtype}, {scale}x", file=sys.stderr)
+        x = ways.make_input(layout, dtype, scale)
+        for mode in ways.MODES:
+            rivals = ways.rivals(x, mode, inductor=scale == 1 and layout in inductor)
+            for threads in report.THREADS:
+                torch.set_num_threads(threads)
+                # Ten times the size fits no cache, so there is nothing to warm.
+                times = timing.race(rivals, 0.05 if layout in ways.TINY else 0.4, 5, warm=scale == 1)
+                timings[report.Cell(layout, dtype, scale, mode, threads)] = times
+    return timings
+
+
+def measure_conformer() -> None:
+    step, row = conformer.training_step(), []
+
+    def switched(switch: Callable[[str], object]) -> None:
+        switch(FAST_PATCH)
+        step()
+
+    rivals = {
+        ways.STOCK: functools.partial(switched, compatshim.disable),
+        ways.FAST: functools.partial(switched, compatshim.enable),
+    }
+    for threads in report.THREADS:
+        torch.set_num_threads(threads)
+        times = timing.race(rivals, 6, 8, warm=False)
+        row.append(f"{times[ways.STOCK] / times[ways.FAST]:.2f} (stock takes {times[ways.STOCK] * 1e3:.0f} ms)")
+    head = ["", "1 thread", "2 threads"]
+    report.table("A training step of a Conformer-style block:", head, [["fast patch over stock", *row]])
+
+
+def main() -> None:
+    with_inductor = {"none": [], "strided": list(ways.STRIDED), "all": list(ways.LAYOUTS)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path, help="where to draw the plot; needs matplotlib")
+    parser.add_argument("--cells", action="store_true", help="list every cell's times too")
+    parser.add_argument(
+        "--inductor",
+        choices=with_inductor,
+        default="strided" if hasattr(torch, "compile") else "none",
+        help="the layouts to run torch.compile on; each takes nine compilations",
+    )
+    options = parser.parse_args()
+    if instruction_set() is None:
+        parser.exit(1, "The C++ kernel is not built: install compatshim where there is a C++17 compiler.\n")
+
+    compatshim.enable(FAST_PATCH)
+    torch.manual_seed(0)
+    cpu = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
+    title = ", ".join([f"torch {torch.__version__}", *cpu, str(instruction_set())])
+    print(title)
+    measure_memory()
+    timing.keep_freed_memory()
+    timings = measure_cells(with_inductor[options.inductor])
+    for section in (report.headline, report.speed_ups, report.by_layout, report.growth):
+        section(timings)
+    measure_conformer()
+    if options.cells:
+        report.every_cell(timings)
+    if options.plot:
+        report.plot(timings, title, options.plot)
+
+
+if __name__ == "__main__":
+    main()
