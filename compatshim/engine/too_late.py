@@ -12,7 +12,7 @@ from . import reporting
 def warn_of_holders(patch_id: str, displaced: Sequence[tuple[ModuleType, str, Any]]) -> None:
     if not displaced:
         return
-    originals = {id(original): f"{owner.__name__}.{name}" for owner, name, original in displaced}
+    originals = {id(original): f"{owner.__name__}.{name}" for owner, name, original in reversed(displaced)}
     # A package's references to its own functions are not the user's to mend.
     own_packages = {"compatshim", *(owner.__name__.partition(".")[0] for owner, _, _ in displaced)}
     for name, module in sys.modules.copy().items():
@@ -23,5 +23,5 @@ def warn_of_holders(patch_id: str, displaced: Sequence[tuple[ModuleType, str, An
         if held:
             reporting.warn(
                 f"{patch_id} came too late for module {name}, which already holds the unpatched {', '.join(held)}. "
-                "Import compatshim first, or set COMPATSHIM=1."
+                "Import compatshim, and enable any opt-in patch, before that module; or set COMPATSHIM=1."
             )

@@ -1,54 +1,71 @@
-"""The Fourier transforms of torch 1.7, where a complex number is a last dimension of two reals."""
+"""The Fourier transforms of torch 1.7, where a complex number is a last dimension of two reals.
 
-from __future__ import annotations
+Written in the subset of Python that TorchScript compiles, because libraries call these from scripted functions.
+"""
 
-from typing import Any, Sequence
+from typing import List, Optional
 
 import torch
+from torch import Tensor
 
 
-def as_complex(input: Any) -> Any:
+def as_complex(input: Tensor) -> Tensor:
     if input.dim() == 0 or input.size(-1) != 2:
         raise RuntimeError(f"expected real and imaginary parts in a last dimension of 2; got shape {input.shape}")
     return torch.complex(input[..., 0], input[..., 1])
 
 
-def _options(signal: Any, signal_ndim: int, normalized: bool) -> dict[str, Any]:
-    if not 1 <= signal_ndim <= min(3, signal.dim()):
+def _as_real(spectrum: Tensor) -> Tensor:
+    return torch.stack([torch.real(spectrum), torch.imag(spectrum)], dim=-1).contiguous()
+
+
+def _last(signal_ndim: int, signal: Tensor) -> List[int]:
+    if signal_ndim < 1 or signal_ndim > min(3, signal.dim()):
         raise RuntimeError(f"signal_ndim must be 1, 2 or 3, and the signal has {signal.dim()}; got {signal_ndim}")
-    return {"dim": tuple(range(-signal_ndim, 0)), "norm": "ortho" if normalized else "backward"}
+    return list(range(-signal_ndim, 0))
 
 
-def _as_real(spectrum: Any) -> Any:
-    return torch.stack([spectrum.real, spectrum.imag], dim=-1).contiguous()
+def _norm(normalized: bool) -> str:
+    return "ortho" if normalized else "backward"
 
 
-def fft(input: Any, signal_ndim: int, normalized: bool = False) -> Any:
+def fft(input: Tensor, signal_ndim: int, normalized: bool = False) -> Tensor:
     signal = as_complex(input)
-    return _as_real(torch.fft.fftn(signal, **_options(signal, signal_ndim, normalized)))
+    return _as_real(torch.fft.fftn(signal, dim=_last(signal_ndim, signal), norm=_norm(normalized)))
 
 
-def ifft(input: Any, signal_ndim: int, normalized: bool = False) -> Any:
+def ifft(input: Tensor, signal_ndim: int, normalized: bool = False) -> Tensor:
     spectrum = as_complex(input)
-    return _as_real(torch.fft.ifftn(spectrum, **_options(spectrum, signal_ndim, normalized)))
+    return _as_real(torch.fft.ifftn(spectrum, dim=_last(signal_ndim, spectrum), norm=_norm(normalized)))
 
 
-def rfft(input: Any, signal_ndim: int, normalized: bool = False, onesided: bool = True) -> Any:
+def rfft(input: Tensor, signal_ndim: int, normalized: bool = False, onesided: bool = True) -> Tensor:
     if not input.is_floating_point():
         raise RuntimeError(f"rfft expects a real floating tensor; got {input.dtype}")
-    transform = torch.fft.rfftn if onesided else torch.fft.fftn
-    return _as_real(transform(input, **_options(input, signal_ndim, normalized)))
+    dim, norm = _last(signal_ndim, input), _norm(normalized)
+    return _as_real(torch.fft.rfftn(input, None, dim, norm) if onesided else torch.fft.fftn(input, None, dim, norm))
 
 
 def irfft(
-    input: Any, signal_ndim: int, normalized: bool = False, onesided: bool = True, signal_sizes: Sequence[int] = ()
-) -> Any:
+    input: Tensor,
+    signal_ndim: int,
+    normalized: bool = False,
+    onesided: bool = True,
+    signal_sizes: Optional[List[int]] = None,
+) -> Tensor:
     spectrum = as_complex(input)
-    options = _options(spectrum, signal_ndim, normalized)
-    *leading, bins = spectrum.shape[-signal_ndim:]
+    dim, norm = _last(signal_ndim, spectrum), _norm(normalized)
+    leading, bins = list(spectrum.shape[-signal_ndim:-1]), spectrum.size(-1)
     # A one-sided spectrum fits two lengths; without signal_sizes the odd one was assumed.
-    lengths = (2 * bins - 1, 2 * bins - 2) if onesided else (bins,)
-    sizes = list(signal_sizes or (*leading, lengths[0]))
+    lengths = [2 * bins - 1, 2 * bins - 2] if onesided else [bins]
+    sizes = leading + lengths[:1]
+    if signal_sizes is not None and len(signal_sizes) > 0:
+        sizes = list(signal_sizes)
     if sizes[:-1] != leading or sizes[-1] not in lengths:
         raise RuntimeError(f"signal_sizes {sizes} do not fit a spectrum of shape {list(spectrum.shape)}")
-    return torch.fft.irfftn(spectrum, s=sizes, **options).contiguous()
+    signal = torch.fft.irfftn(spectrum, sizes, dim, norm).contiguous()
+    if onesided or not signal.requires_grad:
+        return signal
+    # The value read only half of a two-sided spectrum, but the gradient was spread over both halves.
+    both_halves = torch.real(torch.fft.ifftn(spectrum, None, dim, norm))
+    return signal.detach() + (both_halves - both_halves.detach())

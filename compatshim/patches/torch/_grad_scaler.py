@@ -85,5 +85,5 @@ class GradScaler(cuda.GradScaler):
         import copy
 
         twin = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        twin.__dict__.update(copy.deepcopy(self.__getstate__(), memo))
         return twin

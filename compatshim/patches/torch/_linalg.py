@@ -1,38 +1,38 @@
-"""torch's removed linear algebra, with its old argument orders and result layouts."""
+"""torch's removed linear algebra, with its old argument orders and result layouts.
 
-from __future__ import annotations
+Written in the subset of Python that TorchScript compiles, because libraries call these from scripted functions.
+"""
 
-import collections
-import functools
-from typing import Any, Callable
+from typing import Any, NamedTuple, Optional, Tuple
 
 import torch
+from torch import Tensor
 
 
-def _named_pair(name: str, fields: str) -> Any:
-    pair: Any = collections.namedtuple(name, fields)  # type: ignore[misc]
-    pair.__reduce__ = lambda self: (tuple, (tuple(self),))  # Saved as a plain tuple, to load without the shim.
-    return pair
+class Solved(NamedTuple):
+    solution: Tensor
+    LU: Tensor
 
 
-_Solve = _named_pair("solve", "solution LU")
-_Symeig = _named_pair("symeig", "eigenvalues eigenvectors")
-_Eig = _named_pair("eig", "eigenvalues eigenvectors")
-_Lstsq = _named_pair("lstsq", "solution QR")
-_Qr = _named_pair("qr", "Q R")
+class Eigen(NamedTuple):
+    eigenvalues: Tensor
+    eigenvectors: Tensor
 
 
-def _takes_out(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function)
-    def with_out(*args: Any, out: Any = None, **kwargs: Any) -> Any:
-        result = function(*args, **kwargs)
-        if out is None:
-            return result
-        if isinstance(result, torch.Tensor):
-            return out.resize_(result.shape).copy_(result)
-        return result._make(target.resize_(value.shape).copy_(value) for target, value in zip(out, result))
+class Fitted(NamedTuple):
+    solution: Tensor
+    QR: Tensor
 
-    return with_out
+
+class Factored(NamedTuple):
+    Q: Tensor
+    R: Tensor
+
+
+_RESULTS: Tuple[Any, ...] = Solved, Eigen, Fitted, Factored
+for _result in _RESULTS:
+    # Saved as a plain tuple, to load without the shim.
+    _result.__reduce__ = lambda self: (tuple, (tuple(self),))
 
 
 def _require(condition: bool, message: str) -> None:
@@ -40,39 +40,35 @@ def _require(condition: bool, message: str) -> None:
         raise RuntimeError(message)
 
 
-@_takes_out
-def solve(input: Any, A: Any) -> Any:
+def solve(input: Tensor, A: Tensor) -> Solved:
     _require(input.dim() >= 2 and A.dim() >= 2, "solve: B and A need at least 2 dimensions")
-    # With equal batch shapes, linalg.solve cannot take B for a batch of vectors.
-    batch = torch.broadcast_shapes(input.shape[:-2], A.shape[:-2])
-    A = A.expand(*batch, *A.shape[-2:])
-    return _Solve(torch.linalg.solve(A, input.expand(*batch, *input.shape[-2:])), torch.linalg.lu_factor(A.detach())[0])
+    # With one dimension fewer than A, linalg.solve could take B for a batch of vectors.
+    solution = torch.linalg.solve(A, input.unsqueeze(0) if input.dim() < A.dim() else input)
+    factors = torch.linalg.lu_factor(A.detach())[0]
+    return Solved(solution, factors.expand(solution.shape[:-2] + A.shape[-2:]))
 
 
-@_takes_out
-def symeig(input: Any, eigenvectors: bool = False, upper: bool = True) -> Any:
+def symeig(input: Tensor, eigenvectors: bool = False, upper: bool = True) -> Eigen:
     triangle = "U" if upper else "L"
-    if eigenvectors:
-        return _Symeig(*torch.linalg.eigh(input, triangle))
-    return _Symeig(torch.linalg.eigvalsh(input, triangle), input.new_empty(0))
+    if not eigenvectors:
+        return Eigen(torch.linalg.eigvalsh(input, triangle), input.new_empty([0]))
+    values, vectors = torch.linalg.eigh(input, triangle)
+    return Eigen(values, vectors)
 
 
-@_takes_out
-def eig(input: Any, eigenvectors: bool = False) -> Any:
+def eig(input: Tensor, eigenvectors: bool = False) -> Eigen:
     _require(input.dim() == 2, "eig: the input must be one square matrix")
-    values, vectors = torch.linalg.eig(input) if eigenvectors else (torch.linalg.eigvals(input), input.new_empty(0))
-    if input.is_complex():
-        return _Eig(values, vectors)
-    if eigenvectors:
+    values, vectors = torch.linalg.eig(input)
+    if not input.is_complex():
         # A conjugate pair's two columns hold the real and imaginary parts of its first vector.
-        vectors = torch.where(values.imag < 0, -vectors.imag, vectors.real)
-    return _Eig(torch.stack([values.real, values.imag], dim=1), vectors)
+        vectors = torch.where(torch.imag(values) < 0, -torch.imag(vectors), torch.real(vectors))
+        values = torch.stack([torch.real(values), torch.imag(values)], dim=1)
+    return Eigen(values, vectors if eigenvectors else input.new_empty([0]))
 
 
-@_takes_out
-def lstsq(input: Any, A: Any) -> Any:
+def lstsq(input: Tensor, A: Tensor) -> Fitted:
     b = input.unsqueeze(1) if input.dim() == 1 else input
-    _require(b.dim() == A.dim() == 2 and len(b) == len(A), "lstsq: B and A must be matrices with equally many rows")
+    _require(b.dim() == 2 and A.dim() == 2 and len(b) == len(A), "lstsq: B and A must be matrices of one height")
     rows, columns = A.shape
     factors, scales = torch.geqrf(A if rows >= columns else A.t())
     triangle = factors[: min(rows, columns)].triu()
@@ -81,70 +77,71 @@ def lstsq(input: Any, A: Any) -> Any:
         # The rows below the fit keep the rotated residual.
         rotated = torch.ormqr(factors, scales, b, transpose=True)
         fit = torch.linalg.solve_triangular(triangle, rotated[:columns], upper=True)
-        return _Lstsq(torch.cat([fit, rotated[columns:]]), factors)
+        return Fitted(torch.cat([fit, rotated[columns:]]), factors)
     fit = torch.linalg.solve_triangular(triangle.t(), b, upper=False)
-    return _Lstsq(torch.ormqr(factors, scales, torch.cat([fit, b.new_zeros(columns - rows, b.size(1))])), factors.t())
+    padded = torch.cat([fit, b.new_zeros([columns - rows, b.size(1)])])
+    return Fitted(torch.ormqr(factors, scales, padded), factors.t())
 
 
-@_takes_out
-def matrix_rank(input: Any, tol: float | None = None, symmetric: bool = False) -> Any:
+def matrix_rank(input: Tensor, tol: Optional[float] = None, symmetric: bool = False) -> Tensor:
     if isinstance(tol, bool):  # The other old form, matrix_rank(input, symmetric).
-        tol, symmetric = None, tol
+        return torch.linalg.matrix_rank(input, hermitian=tol)
     return torch.linalg.matrix_rank(input, atol=tol, rtol=None if tol is None else 0.0, hermitian=symmetric)
 
 
-@_takes_out
-def qr(input: Any, some: bool = True) -> Any:
-    return _Qr(*torch.linalg.qr(input, "reduced" if some else "complete"))
+def qr(input: Tensor, some: bool = True) -> Factored:
+    q, r = torch.linalg.qr(input, "reduced" if some else "complete")
+    return Factored(q, r)
 
 
-@_takes_out
-def cholesky(input: Any, upper: bool = False) -> Any:
+def cholesky(input: Tensor, upper: bool = False) -> Tensor:
     return torch.linalg.cholesky(input, upper=upper)
 
 
 # The names of torch 1.1 and before. The Cholesky ones default to the upper triangle, unlike their successors.
 
 
-def gesv(b: Any, A: Any, out: Any = None) -> Any:
-    return torch.solve(b, A, out=out)
+def gesv(b: Tensor, A: Tensor) -> Tuple[Tensor, Tensor]:
+    return torch.solve(b, A)
 
 
-def gels(input: Any, A: Any, out: Any = None) -> Any:
-    return torch.lstsq(input, A, out=out)
+def gels(input: Tensor, A: Tensor) -> Tuple[Tensor, Tensor]:
+    return torch.lstsq(input, A)
 
 
-def potrf(a: Any, upper: bool = True, out: Any = None) -> Any:
-    return torch.cholesky(a, upper=upper, out=out)
+def potrf(a: Tensor, upper: bool = True) -> Tensor:
+    return torch.cholesky(a, upper=upper)
 
 
-def potri(a: Any, upper: bool = True, out: Any = None) -> Any:
-    return torch.cholesky_inverse(a, upper=upper, out=out)
+def potri(a: Tensor, upper: bool = True) -> Tensor:
+    return torch.cholesky_inverse(a, upper=upper)
 
 
-def potrs(b: Any, u: Any, upper: bool = True, out: Any = None) -> Any:
-    return torch.cholesky_solve(b, u, upper=upper, out=out)
+def potrs(b: Tensor, u: Tensor, upper: bool = True) -> Tensor:
+    return torch.cholesky_solve(b, u, upper=upper)
 
 
 def trtrs(
-    b: Any, A: Any, upper: bool = True, transpose: bool = False, unitriangular: bool = False, out: Any = None
-) -> Any:
-    return torch.triangular_solve(b, A, upper, transpose, unitriangular, out=out)
+    b: Tensor, A: Tensor, upper: bool = True, transpose: bool = False, unitriangular: bool = False
+) -> Tuple[Tensor, Tensor]:
+    return torch.triangular_solve(b, A, upper, transpose, unitriangular)
 
 
-def btrifact(A: Any, pivot: bool = True, out: Any = None) -> Any:
-    return torch.lu(A, pivot=pivot, out=out)
+def btrifact(A: Tensor, pivot: bool = True) -> Tuple[Tensor, Tensor]:
+    return torch.lu(A, pivot=pivot)
 
 
-def btrifact_with_info(A: Any, pivot: bool = True, out: Any = None) -> Any:
-    return torch.lu(A, pivot=pivot, get_infos=True, out=out)
+def btrifact_with_info(A: Tensor, pivot: bool = True) -> Tuple[Tensor, Tensor, Tensor]:
+    return torch.lu(A, pivot=pivot, get_infos=True)
 
 
-def btrisolve(b: Any, LU_data: Any, LU_pivots: Any) -> Any:
+def btrisolve(b: Tensor, LU_data: Tensor, LU_pivots: Tensor) -> Tensor:
     if b.dim() == LU_data.dim() - 1:  # It took a batch of vectors too.
         return torch.lu_solve(b.unsqueeze(-1), LU_data, LU_pivots).squeeze(-1)
     return torch.lu_solve(b, LU_data, LU_pivots)
 
 
-def btriunpack(LU_data: Any, LU_pivots: Any, unpack_data: bool = True, unpack_pivots: bool = True) -> Any:
+def btriunpack(
+    LU_data: Tensor, LU_pivots: Tensor, unpack_data: bool = True, unpack_pivots: bool = True
+) -> Tuple[Tensor, Tensor, Tensor]:
     return torch.lu_unpack(LU_data, LU_pivots, unpack_data, unpack_pivots)

@@ -9,23 +9,11 @@ from compatshim import Changes
 
 def fill_on_unpickle(changes: Changes, table: Mapping[type, Mapping[str, Any]]) -> None:
     """`table[class][attribute]` is the value that keeps the old behaviour, or a function of the module."""
-    import inspect
-
     import torch
 
-    def is_set_by(cls: type, name: str) -> bool:
-        return name in inspect.unwrap(vars(cls)["__init__"]).__code__.co_names
-
-    # Only what this release's constructor sets, so that a copy of a fresh module gains nothing.
-    gained = {
-        cls: {name: value for name, value in values.items() if is_set_by(cls, name)}
-        for cls, values in table.items()
-        if "__init__" in vars(cls)
-    }
-
     def absent(module: Any, state: Mapping[str, Any]) -> dict[str, Any]:
-        known = (item for cls in type(module).__mro__ if cls in gained for item in gained[cls].items())
-        return {name: value for name, value in known if name not in state}
+        known = ((cls, *item) for cls in type(module).__mro__ if cls in table for item in table[cls].items())
+        return {name: value for cls, name, value in known if name not in state and _uses(cls, name)}
 
     def fill(stock: Any, module: Any, state: Mapping[str, Any]) -> None:
         stock(module, state)
@@ -34,3 +22,11 @@ def fill_on_unpickle(changes: Changes, table: Mapping[type, Mapping[str, Any]]) 
                 vars(module)[name] = value(module) if callable(value) else value
 
     changes.wrap(torch.nn.Module, "__setstate__", when=absent, fix=fill)
+
+
+def _uses(cls: type, attribute: str) -> bool:
+    """Whether this release's class knows the attribute, so that a copy of a fresh module gains nothing."""
+    import inspect
+
+    methods = (inspect.unwrap(member) for member in vars(cls).values() if inspect.isfunction(member))
+    return any(attribute in method.__code__.co_names for method in methods)

@@ -7,23 +7,20 @@ from typing import Any
 from compatshim import Changes
 
 from .._tables import At, always
+from ._widening import written_to
 
 
-def _calls(module: str, name: str) -> Any:
-    """The implementations load at their first use, to keep `import torch` cheap."""
-    implementation = At(f"{__package__}.{module}:{name}")
+def provide(changes: Changes, owner: Any, module: str, name: str) -> None:
+    """Supplies the function `name` of our `module`, in place of a stub if `owner` has one."""
+    implementation = At(f"{__package__}.{module}:{name}")  # Loaded at first use, to keep `import torch` cheap.
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return implementation.get()(*args, **kwargs)
+    def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
+        return written_to(out, implementation.get()(*args, **kwargs))
 
     call.__module__, call.__name__, call.__qualname__ = "torch", name, name
-    return call
-
-
-def supply_function(changes: Changes, owner: Any, module: str, name: str) -> None:
-    changes.supply(owner, name, _calls(module, name))
-
-
-def replace_stub(changes: Changes, owner: Any, module: str, name: str) -> None:
-    call = _calls(module, name)
-    changes.wrap(owner, name, when=always, fix=lambda _, /, *args, **kwargs: call(*args, **kwargs))
+    if name in vars(owner):
+        changes.wrap(owner, name, when=always, fix=lambda _, /, *args, **kwargs: call(*args, **kwargs))
+    else:
+        changes.supply(owner, name, call)
+    # TorchScript asks a function for this before it compiles the source.
+    changes.replace(vars(owner).get(name, call), "__prepare_scriptable__", implementation.get)

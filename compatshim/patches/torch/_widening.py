@@ -49,6 +49,14 @@ def in_float32(stock: Any, dtype: Any, args: Sequence[Any], kwargs: dict[str, An
     return mapped(narrow, result)
 
 
+def written_to(out: Any, result: Any) -> Any:
+    """Honours an operator's `out=`, which may be None."""
+    if out is None:
+        return result
+    targets = [target.resize_(value.shape).copy_(value) for target, value in zip(leaves(out), leaves(result))]
+    return result._make(targets) if hasattr(result, "_make") else out
+
+
 def filled_through_float32(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
     """For the initializers, which fill their first argument."""
     import torch

@@ -39,7 +39,7 @@ PATCH = Patch(
     remedy="Use `use_device`, `values` and `device_type`; leave the ONNX keywords out.",
     link="https://github.com/pytorch/pytorch/releases",
     symptoms=[
-        r"unexpected keyword argument '(use_cuda|_retain_param_name|enable_onnx_checker|example_outputs|strip_doc_string)'",
+        rf"unexpected keyword argument '(use_cuda|{'|'.join(KEYWORDS['torch.onnx:export'])})'",
         r"_paths\(\) got an unexpected keyword argument 'cuda'",
         r"ParameterList.__init__\(\) got an unexpected keyword argument 'parameters'",
     ],

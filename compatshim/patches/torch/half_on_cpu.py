@@ -7,9 +7,12 @@ from compatshim import Changes, Patch
 
 from ._operators import wrap_operator
 from ._probes import autocast_dtype, error_of
-from ._widening import in_float32, leaves, mapped
+from ._widening import in_float32, leaves, mapped, written_to
 
-MISSING_KERNEL = r"not implemented for '?(Half|BFloat16)|[Ll]ow precision dtypes|(Half|BFloat16).* is not supported|only supports floating-point dtypes"
+MISSING_KERNEL = (
+    r"not implemented for '?(Half|BFloat16)|(Half|BFloat16).* is not supported"
+    r"|[Ll]ow precision dtypes|only supports floating-point dtypes"
+)
 
 
 class Operator:
@@ -68,12 +71,7 @@ class Operator:
 
     def compute(self, stock: Any, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         dtype = self.half_dtype(list(leaves((args, tuple(kwargs.values())))))
-        result = in_float32(stock, dtype, args, kwargs, self.written)
-        if out is None:
-            return result
-        for target, value in zip(leaves(out), leaves(result)):
-            target.resize_(value.shape).copy_(value)
-        return out
+        return written_to(out, in_float32(stock, dtype, args, kwargs, self.written))
 
 
 class Blueprint:
@@ -121,7 +119,7 @@ PATCH = Patch(
     "newest some pooling and resizing.",
     fix="Where this release has no kernel for a call or for its backward pass, computes in float32 and rounds once.",
     remedy="Run the model in float32 on the CPU.",
-    link="https://github.com/pytorch/pytorch/issues/97068",
+    link="https://docs.pytorch.org/docs/stable/tensor_attributes.html#torch-dtype",
     symptoms=[r"not implemented for '(Half|BFloat16)'"],
     releases=">=1.8",
     opt_in=True,

@@ -22,7 +22,7 @@ def moved_to(module: str, names: str, prefix: str = "") -> dict[str, At]:
     return {name: At(f"{module}:{prefix}{name}") for name in names.split()}
 
 
-TYPE_VARIABLES = {"T": TypeVar("T"), "T_co": TypeVar("T_co", covariant=True)}  # type: ignore[misc]
+TYPE_VARIABLES = {"T": TypeVar("T"), "T_co": TypeVar("T_co", covariant=True)}
 SIX = {"container_abcs": At("collections.abc"), "int_classes": int, "string_classes": (str, bytes)}
 LINEAR_WITH_BIAS = {"_LinearWithBias": At("torch.nn.modules.linear:NonDynamicallyQuantizableLinear")}
 NAMES: dict[str, dict[str, Any]] = {

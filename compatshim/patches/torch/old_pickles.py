@@ -41,6 +41,7 @@ GAINED: dict[str, dict[str, Any]] = {
     "Upsample": {"recompute_scale_factor": None},
 }
 CONVOLUTION = {"_reversed_padding_repeated_twice": lambda conv: [pad for pad in reversed(conv.padding) for _ in (0, 1)]}
+ATTRIBUTES = sorted({name for values in (*GAINED.values(), CONVOLUTION) for name in values} - {"beta", "init"})
 
 
 def apply(changes: Changes, torch: Any) -> None:
@@ -66,9 +67,7 @@ PATCH = Patch(
     fix="Adds them on loading, with the values that keep the old behaviour.",
     remedy="Save the `state_dict()` instead of the module.",
     link="https://github.com/ultralytics/yolov5/issues/6948",
-    symptoms=[
-        rf"'\w*({'|'.join(GAINED)}|LSTM|GRU)' object has no attribute '({'|'.join(name for names in GAINED.values() for name in names)})'"
-    ],
+    symptoms=[rf"'\w+' object has no attribute '({'|'.join(ATTRIBUTES)})'"],
     releases=">=1.2",
     apply=apply,
     reproducer=reproduce,

@@ -7,16 +7,16 @@ from typing import Any
 from compatshim import Call, Changes, Patch
 
 from .._tables import missing_name_errors
-from ._rebuilt import supply_function
+from ._rebuilt import provide
 
 FUNCTIONS = ["ifft", "irfft", "rfft"]
 
 
 def apply(changes: Changes, torch: Any) -> None:
     for name in FUNCTIONS:
-        supply_function(changes, torch, "_fourier", name)
+        provide(changes, torch, "_fourier", name)
     for name in ["fft", *FUNCTIONS]:
-        supply_function(changes, torch.Tensor, "_fourier", name)
+        provide(changes, torch.Tensor, "_fourier", name)
 
     # Code that finds torch.rfft goes on to call torch.fft, which is a module now.
     class CallableModule(ModuleType):

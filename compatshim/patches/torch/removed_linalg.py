@@ -5,7 +5,7 @@ from typing import Any
 from compatshim import Call, Changes, Patch
 
 from .._tables import missing_name_errors
-from ._rebuilt import replace_stub, supply_function
+from ._rebuilt import provide
 
 # These stay on as stubs that raise, so hasattr says nothing about them.
 STUBS = ["cholesky", "eig", "lstsq", "matrix_rank", "qr", "solve", "symeig"]
@@ -18,7 +18,7 @@ def apply(changes: Changes, torch: Any) -> None:
         function = vars(torch).get(name)
         if function is None or function.__module__ == "torch._linalg_utils":
             for owner in [torch] if name in NEVER_METHODS else [torch, torch.Tensor]:
-                (replace_stub if name in vars(owner) else supply_function)(changes, owner, "_linalg", name)
+                provide(changes, owner, "_linalg", name)
 
 
 def reproduce() -> None:

@@ -9,11 +9,11 @@ from ..torch._operators import wrap_operator
 
 RESAMPLE = {"resample": ("interpolation", int)}
 FILLCOLOR = {"fillcolor": ("fill", same)}
-CLASSES = {
+CLASSES: dict[str, dict[str, Any]] = {
     "torchvision.transforms.transforms:RandomAffine": {**RESAMPLE, **FILLCOLOR},
     "torchvision.transforms.transforms:RandomRotation": RESAMPLE,
 }
-FUNCTIONS = {
+FUNCTIONS: dict[str, dict[str, Any]] = {
     "torchvision.transforms.functional:affine": {**RESAMPLE, **FILLCOLOR},
     "torchvision.transforms.functional:rotate": RESAMPLE,
     "torchvision.utils:make_grid": {"range": ("value_range", same)},
@@ -47,7 +47,7 @@ PATCH = Patch(
     remedy="Use those names.",
     link="https://github.com/pytorch/vision/releases/tag/v0.14.0",
     symptoms=[
-        r"(RandomAffine.__init__|RandomRotation.__init__|affine|rotate)\(\) got an unexpected keyword argument '(resample|fillcolor)'",
+        r"(__init__|affine|rotate)\(\) got an unexpected keyword argument '(resample|fillcolor)'",
         r"make_grid\(\) got an unexpected keyword argument 'range'",
     ],
     calls=keyword_calls({**CLASSES, **FUNCTIONS, "torchvision.utils:save_image": ["range"]}),

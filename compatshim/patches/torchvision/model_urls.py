@@ -5,7 +5,10 @@ from typing import Any
 
 from compatshim import Changes, Patch
 
-MODULES = "alexnet densenet efficientnet googlenet inception mobilenetv2 mobilenetv3 regnet resnet shufflenetv2 squeezenet vgg vision_transformer"
+MODULES = (
+    "alexnet densenet efficientnet googlenet inception mobilenetv2 mobilenetv3 regnet resnet shufflenetv2 "
+    "squeezenet vgg vision_transformer"
+)
 # Keys that were not their builder's name.
 KEYS = {
     "inception_v3": "inception_v3_google",
