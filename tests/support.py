@@ -1,5 +1,6 @@
 """Runs programs in fresh interpreters."""
 
+import hashlib
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+STACKS = ROOT / ".nox" / "stacks"
 
 
 def environment(**variables):
@@ -36,3 +38,19 @@ def python(code, *flags, **options):
 
 def release(module):
     return tuple(int(number) for number in module.__version__.split(".")[:2])
+
+
+def stack_python(name):
+    """The interpreter of another stack of the matrix; noxfile.py builds those that a run needs."""
+    interpreter = STACKS / name / "bin" / "python"
+    assert interpreter.exists(), f"the stack {name} is not built; run this test through `make test`"
+    return interpreter
+
+
+def overlay(*pins):
+    """A PYTHONPATH on which these packages, without their dependencies, hide the stack's own."""
+    folder = STACKS / "overlays" / hashlib.sha256(repr((sys.version_info[:2], pins)).encode()).hexdigest()[:12]
+    if not (folder / "complete").exists():
+        run("uv", "pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, *pins, timeout=900)
+        (folder / "complete").touch()
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))

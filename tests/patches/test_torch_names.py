@@ -1,0 +1,82 @@
+import importlib
+import io
+import pickle
+
+import pytest
+import torch
+from support import python, release
+
+from compatshim.patches.torch import moved_names
+
+
+@pytest.mark.parametrize("module", moved_names.NAMES)
+def test_every_moved_name_resolves(module):
+    for name in moved_names.NAMES[module]:
+        assert getattr(importlib.import_module(module), name) is not None
+
+
+@pytest.mark.parametrize(
+    "first", ["import torch._six", "from torch._six import PY3", "from torch import _six", "import torch; torch._six"]
+)
+def test_every_way_to_reach_six_works_first(first):
+    python(f"import compatshim; {first}; import torch; assert torch._six.int_classes is int")
+
+
+def test_six_builds_a_class_with_a_metaclass():
+    from torch._six import with_metaclass
+
+    class Meta(type):
+        pass
+
+    class Built(with_metaclass(Meta, dict)):
+        pass
+
+    assert type(Built) is Meta and Built.__bases__ == (dict,)
+
+
+def test_a_name_that_never_existed_still_raises():
+    with pytest.raises(AttributeError, match=r"module 'torch\.utils\.data\.dataset' has no attribute 'U_co'"):
+        torch.utils.data.dataset.U_co  # noqa: B018
+    with pytest.raises(ModuleNotFoundError):
+        importlib.import_module("torch._seven")
+
+
+def test_star_imports_gain_only_the_jit_names():
+    names = {}
+    exec("from torch.utils.data.distributed import *; from torch.jit import *", names)
+    assert names["trace"] is torch.jit.trace and "zero_gradients" not in dir(torch.autograd)
+
+
+def test_subtracting_a_mask_is_mended_only_from_one():
+    mask = torch.tensor([True, False])
+    assert (1 - mask).dtype == torch.bool and (1.0 - mask).tolist() == [0.0, 1.0]
+    assert (1 - torch.tensor([3])).tolist() == [-2]
+    for mistake in lambda: 2 - mask, lambda: mask - 1, lambda: mask - mask:
+        with pytest.raises(RuntimeError):
+            mistake()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_rebuilt_result_is_saved_without_the_shim():
+    assert b"compatshim" not in pickle.dumps(torch.rfft(torch.ones(2), 1))
+    if release(torch) >= (2, 0):
+        assert b"compatshim" not in pickle.dumps(torch.symeig(torch.eye(2)))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.skipif(release(torch) < (2, 3), reason="older TorchScript has no hook for this")
+def test_scripted_functions_can_call_the_rebuilt_maths():
+    @torch.jit.script
+    def round_trip(a):
+        return torch.irfft(torch.rfft(torch.solve(a, 2 * a)[0], 2), 2, signal_sizes=[2, 2])
+
+    assert torch.allclose(round_trip(torch.eye(2)), torch.eye(2) / 2)
+
+
+@pytest.mark.skipif(release(torch) >= (1, 13), reason="this release has weights_only")
+def test_weights_only_true_keeps_failing_where_it_cannot_be_honoured():
+    saved = io.BytesIO()
+    torch.save(1, saved)
+    saved.seek(0)
+    with pytest.raises(TypeError, match="weights_only"):
+        torch.load(saved, weights_only=True)

@@ -1,0 +1,35 @@
+import importlib
+
+import pytest
+import torch
+
+from compatshim.patches.torchvision import moved_names
+
+import torchvision  # isort: skip
+from torchvision.transforms import functional  # isort: skip
+
+IMAGE = torch.arange(9.0).reshape(1, 3, 3)
+
+
+@pytest.mark.parametrize("module", moved_names.NAMES)
+def test_every_moved_name_resolves(module):
+    assert all(callable(getattr(importlib.import_module(module), name)) for name in moved_names.NAMES[module])
+
+
+def test_a_moved_module_is_an_attribute_too():
+    assert torchvision.transforms.functional_tensor._get_image_size(IMAGE) == [3, 3]
+
+
+def test_model_urls_have_their_old_keys():
+    models = torchvision.models
+    assert models.resnet.model_urls["resnet50"].endswith("resnet50-0676ba61.pth")
+    assert "shufflenetv2_x1.0" in models.shufflenetv2.model_urls
+    assert list(importlib.import_module("torchvision.models.inception").model_urls) == ["inception_v3_google"]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_old_keywords_mean_their_successors():
+    bilinear = torchvision.transforms.InterpolationMode.BILINEAR
+    assert torch.equal(functional.rotate(IMAGE, 30.0, resample=2), functional.rotate(IMAGE, 30.0, bilinear))
+    assert functional.affine(IMAGE, 0.0, [1, 0], 1.0, [0.0], fillcolor=[7.0])[0, 0].tolist() == [7, 0, 1]
+    assert torch.equal(torch.jit.script(functional.rotate)(IMAGE, 90.0), functional.rotate(IMAGE, 90.0))

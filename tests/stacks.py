@@ -1,0 +1,91 @@
+"""The real environments of the test matrix, and what runs on each."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Stack(NamedTuple):
+    python: str
+    packages: str
+    #: pytest's arguments. `make test` runs `ci`, `make matrix` runs `ci` and `full`, `make harmless` runs `harmless`.
+    ci: str = ""
+    full: str = ""
+    harmless: str = ""
+    #: Pins that are compiled against the stack's torch.
+    compiled: str = ""
+
+
+CONTRACT = "tests/contract tests/patches/test_numpy_and_python.py"
+TORCH = f"{CONTRACT} tests/patches/test_torch_*.py"
+KERNEL = "tests/kernel"
+PYG = "tests/patches/test_pyg.py"
+VISION = "tests/patches/test_torchvision.py"
+MXNET = f"{CONTRACT} tests/patches/test_mxnet_*.py"
+TRITON = "tests/patches/test_triton_*.py"
+ENGINE = "tests/engine tests/shipping"
+SAMPLES = "tests/harmless/test_torch_samples.py"
+TOOLING = "tests/harmless/test_tooling.py"
+CURRENT = "tests/harmless/test_current_libraries.py"
+REFERENCE = "tests/reference/test_against_other_releases.py"
+LIBRARIES = "tests/libraries"
+OLD_PYG = "torch==1.8.1 numpy<1.24 setuptools wheel ninja scipy"
+
+STACKS = {
+    "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping"),
+    "python-3.13": Stack("3.13", "numpy", ci=f"{ENGINE} {CONTRACT}"),
+    "torch-1.8": Stack(
+        "3.8", "torch==1.8.1 numpy<1.24 torch_geometric==2.3.1", ci=f"{TORCH} {KERNEL} {PYG}", full=TOOLING
+    ),
+    "torch-1.10": Stack("3.8", "torch==1.10.2 numpy<1.24 setuptools<60", full=TORCH),
+    "torch-1.11": Stack("3.8", "torch==1.11.0 numpy<1.24", full=TORCH),
+    "torch-1.12": Stack(
+        "3.8",
+        "torch==1.12.1 torchvision==0.13.1 numpy<1.24 expecttest",
+        ci=f"{TORCH} {KERNEL} {TOOLING} {REFERENCE}",
+        full=f"{VISION} tests/cli",
+        harmless=SAMPLES,
+    ),
+    "torch-1.13": Stack("3.9", "torch==1.13.1 numpy<2", full=TORCH),
+    "torch-2.0": Stack("3.10", "torch==2.0.1 numpy<2", full=TORCH),
+    "torch-2.1": Stack("3.10", "torch==2.1.2 numpy<2", full=TORCH),
+    "torch-2.3": Stack(
+        "3.12",
+        "torch==2.3.1 torchvision==0.18.1 numpy<2 torch_geometric==2.5.3 setuptools "
+        "transformers<5 timm lightning accelerate",
+        full=f"{TORCH} {KERNEL} {PYG} {VISION}",
+        harmless=CURRENT,
+    ),
+    "torch-2.6": Stack("3.12", "torch==2.6.0 numpy<2", full=TORCH),
+    "torch-2.13": Stack(
+        "3.11",
+        "torch==2.13.0 numpy==2.4.6 torch_geometric==2.8.1 lightning-fabric==2.6.6 ipykernel",
+        ci=f"{TORCH} {KERNEL} {PYG} tests/harmless/test_deployments.py",
+    ),
+    "torch-2.16": Stack(
+        "3.12",
+        "torch==2.16.0 torchvision==0.29.2 triton==3.9.0 torch_geometric==2.8.1 numpy==2.5.5 scipy==1.16.2 "
+        "pillow==11.0.0 pygame==2.6.1 pyyaml requests tqdm setuptools==84.2.1 expecttest onnx onnxscript",
+        ci=f"{TORCH} {KERNEL} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} tests/cli",
+        harmless=f"{SAMPLES} tests/harmless/test_numpy_suite.py",
+    ),
+    # On torch 2.16, timm and PyG do not import without the shim, which leaves nothing to compare with.
+    "current-libraries": Stack(
+        "3.12", "torch==2.13.0 torchvision transformers timm lightning accelerate torch_geometric", harmless=CURRENT
+    ),
+    "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", ci=MXNET),
+    "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET),
+    "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET),
+    **{
+        f"pyg-{version}": Stack(
+            "3.8",
+            f"{OLD_PYG} torch_geometric=={version}",
+            full=f"{PYG} tests/contract",
+            compiled="torch_scatter==2.0.8 torch_sparse==0.6.12",
+        )
+        for version in ("1.7.2", "2.2.0")
+    },
+}
+
+#: Too old for the shim. They only record what the rebuilt functions are compared with.
+RECORDERS = {"torch-1.1": Stack("3.7", "torch==1.1.0"), "torch-1.7": Stack("3.8", "torch==1.7.1 numpy<1.24")}
