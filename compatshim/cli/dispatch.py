@@ -43,9 +43,10 @@ class Parser(argparse.ArgumentParser):
 
 def build_parser() -> Parser:
     description = "Run pinned research code, unmodified, on another PyTorch release."
-    parser = Parser(prog="compatshim", description=description, examples=EXAMPLES)
+    parser = Parser(prog="compatshim", usage="%(prog)s COMMAND ...", description=description, examples=EXAMPLES)
     parser.add_argument("--version", action="version", version=f"compatshim {__version__}")
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    # argparse takes the width of the names' column from the metavar.
+    commands = parser.add_subparsers(title="commands", prog="compatshim", dest="command", metavar="COMMAND".ljust(11))
     for name, module in COMMANDS.items():
         summary = module.__doc__.splitlines()[0]
         module.configure(commands.add_parser(name, help=summary, description=module.__doc__, examples=module.EXAMPLES))
@@ -55,6 +56,9 @@ def build_parser() -> Parser:
 def dispatch(argv: list[str] | None) -> int:
     terminal.tolerate_any_text()
     warnings.formatwarning = _format_warning
+    for request_to_end in signal.SIGTERM, signal.SIGHUP:  # Unwind, so that no process of ours is left running.
+        if signal.getsignal(request_to_end) == signal.SIG_DFL:
+            signal.signal(request_to_end, lambda number, _: sys.exit(128 + number))
     try:
         try:
             return _parse_and_run(sys.argv[1:] if argv is None else argv)

@@ -6,18 +6,16 @@ The installed targets are imported, in another process, so the states are real.
 from __future__ import annotations
 
 import platform
-import site
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from .. import __version__, kernel
-from ..engine import lifecycle, settings, versions
+from ..engine import lifecycle, versions
 from ..engine.activation import INTERPRETER
-from ..startup import installer
 from . import declared, fresh, terminal, worker
+from .routes import routes
 
 EXAMPLES = """\
   compatshim status
@@ -41,42 +39,6 @@ def run(arguments: Namespace) -> int:
     }
     (terminal.print_json if arguments.json else show)(report)
     return int(any(patch["state"] == "failed" for patch in report["patches"]))
-
-
-def has_start_up_line() -> bool:
-    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
-    return any(Path(folder, "compatshim.pth").exists() for folder in folders)
-
-
-def routes() -> list[dict[str, Any]]:
-    """As they were before this command's own import of the shim."""
-    value = settings.INHERITED.get("COMPATSHIM")
-    launched = "COMPATSHIM_RUN" in settings.INHERITED
-    variable = (value or "").strip().lower() in settings.ON, f"COMPATSHIM={value}"
-    if value is None:
-        variable = False, "COMPATSHIM is not set"
-    elif variable[0] and not has_start_up_line():
-        variable = False, f"COMPATSHIM={value}, but this environment has no compatshim.pth"
-    found = {
-        "environment": variable,
-        "sitecustomize": every_start(),
-        "launcher": (launched, f"{'' if launched else 'not '}started by `compatshim run`"),
-    }
-    if settings.SWITCHED_OFF:
-        found = dict.fromkeys(found, (False, f"COMPATSHIM={value} beats every route"))
-    return [{"route": route, "on": on, "reason": reason} for route, (on, reason) in found.items()]
-
-
-def every_start() -> tuple[bool, str]:
-    try:
-        files = installer.installed_files()
-        if not files:
-            return False, "`compatshim install` switches it on"
-        if installer.fresh_start().active:
-            return True, str(files[-1])
-        return False, f"{files[-1]} has no effect; run `compatshim install` again"
-    except installer.InstallError as error:
-        return False, str(error)
 
 
 def import_targets(importer: worker.Importer) -> dict[str, Any]:
@@ -117,7 +79,15 @@ def show(report: dict[str, Any]) -> None:
     terminal.print_table(rows, STYLES)
 
     terminal.heading("\nPatches, once the shim is on" if not any(it[1] == "on" for it in rows) else "\nPatches")
-    # The id is on the same line already, and would not fit twice.
-    rows = [(it["id"], it["state"], it["reason"].replace(f"={it['id']}", "")) for it in report["patches"]]
+    rows = [(it["id"], it["state"], shortened(it, report["versions"])) for it in report["patches"]]
     terminal.print_table(rows, STYLES)
     print("\n" + ", ".join(f"{number} {state}" for state, number in Counter(row[1] for row in rows).most_common()))
+
+
+def shortened(patch: dict[str, str], detected: dict[str, str | None]) -> str:
+    """Without the id and the version, which are on the screen already, a reason fits on its line."""
+    package = patch["id"].partition(".")[0]
+    reason = (
+        patch["reason"].replace(f"={patch['id']}", "").replace(f"{package} {detected.get(package)}", "this release")
+    )
+    return "not installed" if reason == f"{package} is not installed" else reason

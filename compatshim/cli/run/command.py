@@ -14,7 +14,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...engine import settings
 from .. import UsageError, terminal
-from ..status import has_start_up_line
+from ..routes import has_start_up_line
 from . import journal
 
 EXAMPLES = """\

@@ -67,11 +67,13 @@ def _leave_a_stand_in() -> None:
     It is not the program's parent, which would have to pass signals on, nor its child, which `wait` would find.
     It wakes when the pipe that the program inherits is closed.
     """
+    import fcntl
+
     waiting_end, programs_end = os.pipe()
     if child := os.fork():
         os.waitpid(child, 0)
         os.close(waiting_end)
-        os.set_inheritable(programs_end, True)
+        fcntl.fcntl(programs_end, fcntl.F_DUPFD, 100)  # Shell scripts use the low numbers for their own files.
         return
     try:
         os.setsid()

@@ -44,8 +44,9 @@ def signature_of(function: Any) -> inspect.Signature | None:
         function = function.__wrapped__
     if type(function) is not FunctionType:
         return None
-    bare = FunctionType(function.__code__, {}, None, function.__defaults__, function.__closure__)
-    bare.__kwdefaults__ = function.__kwdefaults__
+    defaults = (None,) * len(function.__defaults__ or ())  # A real one may be inspect's own mark for "none".
+    bare = FunctionType(function.__code__, {}, None, defaults, function.__closure__)
+    bare.__kwdefaults__ = dict.fromkeys(function.__kwdefaults__ or ())
     return inspect.signature(bare)
 
 

@@ -9,7 +9,7 @@ from typing import Callable
 from .model import Guard
 
 VERSION_CHECK = Guard("a version check")
-FEATURE_CHECK = Guard("a hasattr check")
+FEATURE_CHECK = Guard("a feature check")
 FALLBACK = Guard("try/except")
 TYPE_CHECKING = Guard("TYPE_CHECKING")
 
@@ -75,6 +75,10 @@ def around_with(manager: ast.expr) -> Guard | None:
     if isinstance(manager, ast.Call) and _last_name(manager.func) in ("suppress", "raises", "assertRaises"):
         return Guard(FALLBACK.kind, frozenset(map(_last_name, manager.args)))
     return None
+
+
+def is_skip_if(decorator: ast.expr) -> bool:
+    return isinstance(decorator, ast.Call) and _last_name(decorator.func) in ("skipif", "skipIf", "skipUnless")
 
 
 def _caught_by(handler: ast.ExceptHandler) -> frozenset[str]:

@@ -10,8 +10,13 @@ from .model import Name
 
 #: Stands for an object that only the running program knows.
 OPAQUE: Any = object()
-#: The program fills these as it runs.
-_REGISTRIES = {"torch.ops", "torch.classes"}
+_VENDOR_DEVICES = ("gcu", "hpu", "mlu", "musa", "neuron", "npu", "sdaa", "supa", "txda", "xla", "xpu")
+#: The program fills these as it runs, by loading a library of operators or a device's plugin.
+_REGISTRIES = {
+    "torch.ops",
+    "torch.classes",
+    *(f"{parent}.{device}" for parent in ("torch", "torch.backends") for device in _VENDOR_DEVICES),
+}
 
 
 def look_up(importer: Importer, name: Name) -> Any:
@@ -21,11 +26,16 @@ def look_up(importer: Importer, name: Name) -> Any:
     found: Any = importer(name.module)
     path = name.module
     for attribute in name.attributes:
-        if path in _REGISTRIES or not isinstance(found, (ModuleType, type)):
+        path += f".{attribute}"
+        if path in _REGISTRIES or not isinstance(found, (ModuleType, type)) or _is_placeholder(found):
             return OPAQUE
         found = _attribute(importer, found, attribute)
-        path += f".{attribute}"
-    return OPAQUE if path in _REGISTRIES else found
+    return found
+
+
+def _is_placeholder(found: Any) -> bool:
+    """PyG puts these where an optional package is missing, and tests for that before it uses them."""
+    return found is object or (isinstance(found, type) and found.__module__ == "torch_geometric.typing")
 
 
 def _attribute(importer: Importer, owner: Any, attribute: str) -> Any:

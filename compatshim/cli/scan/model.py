@@ -57,6 +57,8 @@ class Verdict(NamedTuple):
     patch: str | None = None
     #: False if a missing package kept the question from being answered.
     checked: bool = True
+    #: Set if this whole module fails to import, whatever is asked of it.
+    module: str = ""
 
     @staticmethod
     def on(error: Exception) -> Verdict:

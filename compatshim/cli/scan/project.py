@@ -70,7 +70,7 @@ class Project:
         return list(asked)
 
     def findings(self, verdicts: dict[Question, Verdict]) -> list[Finding]:
-        found: dict[Finding, None] = {}
+        found: dict[object, Finding] = {}
         for file, cell, use in self.uses:
             verdict = verdicts.get(use.question)
             if verdict is None:
@@ -84,14 +84,16 @@ class Project:
                 continue
             guard = self._guard(use, verdict)
             status = "guarded" if guard else "covered" if verdict.patch else "not_covered"
-            finding = Finding(file, cell, use.line, use.question.name.dotted(), status, verdict.reason, guard=guard)
+            name = verdict.module or use.question.name.dotted()
+            finding = Finding(file, cell, use.line, name, status, verdict.reason, guard=guard)
             if patch := self.patches.get(verdict.patch or ""):
                 off = selection.objection(patch)
                 finding = finding._replace(patch=patch.id, opt_in=patch.opt_in, off=off, remedy=patch.remedy or None)
             elif fault:
                 finding = finding._replace(remedy=fault.remedy)
-            found[finding] = None
-        return list(found)
+            # A module that fails to import is listed once for each file.
+            found.setdefault((file, name, status) if verdict.module else finding, finding)
+        return list(found.values())
 
     def _guard(self, use: Use, verdict: Verdict) -> str | None:
         for guard in reversed(use.guards):

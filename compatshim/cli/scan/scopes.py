@@ -17,11 +17,17 @@ class Binding(NamedTuple):
 UNKNOWN = Binding()
 
 
+class Class(NamedTuple):
+    """A class whose only base is a supported package's, so that `super()` is known."""
+
+    identifier: str
+    base: Name
+
+
 class Scope:
-    def __init__(self, parent: Scope | None = None, *, is_class: bool = False, base: Name | None = None) -> None:
+    def __init__(self, parent: Scope | None = None, *, is_class: bool = False, within: Class | None = None) -> None:
         self.parent, self.is_class = parent, is_class
-        #: What `super()` stands for.
-        self.base = base
+        self.within = within
         self.bindings: dict[str, Binding] = {}
         #: The names that `global` gives to the module.
         self.shared: set[str] = set()
@@ -31,7 +37,7 @@ class Scope:
         parent = self
         while parent.is_class and parent.parent:
             parent = parent.parent
-        return Scope(parent, base=self.base)
+        return Scope(parent, within=self.within)
 
     def look_up(self, identifier: str) -> Binding:
         scope: Scope | None = self
@@ -41,12 +47,12 @@ class Scope:
             scope = scope.parent
         return UNKNOWN
 
-    def bind(self, identifier: str, binding: Binding, under: Guard | None = None) -> None:
-        """`under` a guard, a second meaning does not replace the first: either may hold."""
+    def bind(self, identifier: str, binding: Binding, in_branch: bool = False, guard: Guard | None = None) -> None:
+        """In a branch, a second meaning does not replace the first: either may hold."""
         scope = self
         while identifier in self.shared and scope.parent:
             scope = scope.parent
-        earlier = scope.bindings.get(identifier) if under else None
+        earlier = scope.bindings.get(identifier) if in_branch or guard else None
         if earlier and earlier.name != binding.name:
-            binding = Binding(earlier.name or binding.name, under)
+            binding = Binding(earlier.name or binding.name, guard) if guard else UNKNOWN
         scope.bindings[identifier] = binding

@@ -27,10 +27,13 @@ def string(node: ast.AST) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
-def is_super_init(function: Any) -> bool:
+def is_super_init(function: Any, class_name: str) -> bool:
     if getattr(function, "attr", "") != "__init__" or not isinstance(function.value, ast.Call):
         return False
-    return getattr(function.value.func, "id", "") == "super"
+    inner = function.value
+    return getattr(inner.func, "id", "") == "super" and all(
+        getattr(it, "id", "") == class_name for it in inner.args[:1]
+    )
 
 
 def may_be_a_check(value: ast.expr) -> bool:

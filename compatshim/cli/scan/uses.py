@@ -7,7 +7,7 @@ from typing import Any, Container, Iterable
 
 from . import guards, syntax
 from .model import Guard, Name, Question, Use
-from .scopes import UNKNOWN, Binding, Scope
+from .scopes import UNKNOWN, Binding, Class, Scope
 
 
 class UseFinder:
@@ -20,6 +20,7 @@ class UseFinder:
         self.assigned: set[str] = set()
         self.scope = Scope()
         self.guards: tuple[Guard, ...] = ()
+        self.in_branch = False
         self.found: list[Use] = []
         self.functions: list[tuple[Any, Scope, tuple[Guard, ...], list[Use]]] = []
 
@@ -87,8 +88,8 @@ class UseFinder:
             self.found.append(Use(node.lineno, question, around, root.name))
 
     def bind(self, identifier: str, binding: Binding = UNKNOWN) -> None:
-        branch = next((guard for guard in self.guards if guard.catches is None), None)
-        self.scope.bind(identifier, binding, branch)
+        check = next((guard for guard in self.guards if guard.catches is None), None)
+        self.scope.bind(identifier, binding, self.in_branch, check)
 
     def watched(self, module: str) -> Name | None:
         return Name(module) if module.partition(".")[0] in self.packages else None
@@ -132,10 +133,10 @@ class UseFinder:
         root, name = self.meaning(function)
         if name:
             self.add(node, Question(name, syntax.arguments(node)), root)
-        elif self.scope.base and syntax.is_super_init(function):
+        elif (within := self.scope.within) and syntax.is_super_init(function, within.identifier):
             arguments = syntax.arguments(node)
             arguments = arguments._replace(positional=arguments.positional + 1)
-            self.add(node, Question(self.scope.base.extended("__init__"), arguments), Binding(self.scope.base))
+            self.add(node, Question(within.base.extended("__init__"), arguments), Binding(within.base))
         else:
             self.visit(function)
         if node.args and type(function) in (ast.Name, ast.Attribute):
@@ -181,7 +182,8 @@ class UseFinder:
             self.bind(identifier, Binding(None, self.condition(value) if syntax.may_be_a_check(value) else None))
 
     def on_if(self, node: ast.If) -> None:
-        outer = self.guards
+        outer, was_in_branch = self.guards, self.in_branch
+        self.in_branch = True
         while True:  # Each `elif` is nested in the one before.
             guard = self.condition(node.test)
             self.visit(node.test)
@@ -196,7 +198,7 @@ class UseFinder:
                 break
             node = node.orelse[0]
         self.block(node.orelse)
-        self.guards = outer
+        self.guards, self.in_branch = outer, was_in_branch
 
     def on_if_expression(self, node: ast.IfExp) -> None:
         self.visit(node.test)
@@ -252,15 +254,17 @@ class UseFinder:
         scope.bindings = {parameter.arg: UNKNOWN for parameter in parameters}
         # A `try` around a definition does not catch what a later call raises.
         lasting = tuple(guard for guard in self.guards if guard.catches is None or isinstance(node, ast.Lambda))
+        for decorator in getattr(node, "decorator_list", ()):
+            if guards.is_skip_if(decorator) and (guard := self.condition(decorator)):
+                lasting += (guard,)
         self.functions.append((node, scope, lasting, self.found))
 
     def on_class(self, node: ast.ClassDef) -> None:
         self.visit(node.decorator_list, node.bases, node.keywords)
-        # With several bases, super() may be any of them.
         only = node.bases[0] if len(node.bases) == 1 else None
         root, base = self.meaning(only.value if isinstance(only, ast.Subscript) else only)
         outer = self.scope
-        self.scope = Scope(outer, is_class=True, base=None if root.guard else base)
+        self.scope = Scope(outer, is_class=True, within=Class(node.name, base) if base and not root.guard else None)
         self.block(node.body)
         self.scope = outer
         self.bind(node.name)

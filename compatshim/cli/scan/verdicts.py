@@ -47,8 +47,12 @@ def failed_imports(importer: Importer, helped: dict[str, list[str]]) -> dict[str
             importer(module)
         except Exception as error:
             culprit = next((id for id in used if symptoms.shows(patches[id], traceback.format_exc())), used[0])
-            failures[module] = Verdict.on(error)._replace(reason=f"the import fails: {summary(error)}", patch=culprit)
+            failures[module] = import_failure(module, error)._replace(patch=culprit)
     return failures
+
+
+def import_failure(module: str, error: Exception) -> Verdict:
+    return Verdict.on(error)._replace(reason=f"{module} fails to import: {summary(error)}", module=module)
 
 
 def answer(importer: Importer, questions: list[Question]) -> Answers:
@@ -104,9 +108,7 @@ def problem(importer: Importer, question: Question) -> Verdict | None:
     except Exception as error:
         if not declared.is_installed(package):
             return Verdict.on(error)._replace(reason=f"{package} is not installed", checked=False)
-        return Verdict.on(error)._replace(
-            reason=f"{package} fails to import: {summary(error)}", checked=question.is_import
-        )
+        return import_failure(package, error)._replace(checked=question.is_import)
     try:
         found = look_up(importer, question.name)
         if question.arguments is not None and found is not OPAQUE:
