@@ -15,11 +15,14 @@ Fault = Union[Patch, LeftAlone]
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 #: A long log is searched in overlapping pieces: a symptom may span a traceback, but not a whole training run.
 _PIECE = 20_000
+_SIGNS_OF_TROUBLE = ("error", "exception", "traceback", "segmentation")
 
 
 def faults_in(text: str) -> list[Fault]:
     text = _COLOUR.sub("", text).replace("\r\n", "\n")
     pieces = [text[start : start + 2 * _PIECE] for start in range(0, max(len(text) - _PIECE, 1), _PIECE)]
+    if len(pieces) > 1:
+        pieces = [piece for piece in pieces if any(word in piece.lower() for word in _SIGNS_OF_TROUBLE)]
     known: list[Fault] = [*declared.patches(), *FAULTS]
     return [fault for fault in known if any(shows(fault, piece) for piece in pieces)]
 

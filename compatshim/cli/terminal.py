@@ -81,8 +81,8 @@ def row(cells: Sequence[str], widths: Sequence[int], styles: Sequence[str] = (),
     lines = wrap(last, max(room, 1))
     if not last or (max(map(len, lines)) <= room and (room >= _NARROWEST or len(lines) == 1)):
         return (line + ("\n" + " " * used).join(lines)).rstrip()
-    longest_word = max(map(len, last.split()))
-    return line.rstrip() + "\n" + paragraph("", last, max(min(indent + 4, width() - longest_word), 0))
+    spare = width() - max(map(len, last.split()))
+    return line.rstrip() + "\n" + paragraph("", last, spare if 0 <= spare < indent + 4 else indent + 4)
 
 
 def print_table(rows: Sequence[Sequence[str]], styles: dict[str, str] | None = None) -> None:

@@ -36,7 +36,7 @@ def test_an_unknown_error_exits_1(workspace):
 def test_everything_fits_80_columns_but_for_links(workspace):
     text = workspace.compatshim("explain", "*").stdout
     assert "\x1b" not in text and "compiled_extension (left alone on purpose)" in text
-    assert [line for line in text.splitlines() if len(line) > 80 and not line.startswith("https://")] == []
+    assert [line for line in text.splitlines() if len(line) > 80 and not line.strip().startswith("https://")] == []
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,9 @@ def show(project: Project, findings: list[Finding], versions: dict[str, str]) ->
     releases = ", ".join(f"{name} {version}" for name, version in versions.items())
     totals = ", ".join(f"{len(rows[status])} {status.replace('_', ' ')}" for status in reversed(SECTIONS))
     scope = terminal.count(len(project.files), "file") + (f" on {releases}" if releases else "")
-    print(terminal.paragraph("", f"{scope}: {totals if findings else 'no broken use was found'}.", hang=0))
+    result = totals if findings else "no broken use was found"
+    unread = f"; {len(project.skipped)} not read" if project.skipped else ""
+    print(terminal.paragraph("", f"{scope}: {result}{unread}.", hang=0))
     if opt_ins := sorted({str(it.patch) for it in findings if it.status == "covered" and it.opt_in and it.off}):
         print(terminal.paragraph("", f"The opt-in patches need COMPATSHIM_ENABLE={','.join(opt_ins)}", hang=0))
 
