@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import functools
 import itertools
+import os
 import re
 import sys
 from pathlib import Path
@@ -43,8 +44,10 @@ def measure_cells(inductor: list[str]) -> report.Timings:
             rivals = ways.rivals(x, mode, inductor=scale == 1 and layout in inductor)
             for threads in report.THREADS:
                 torch.set_num_threads(threads)
-                # Ten times the size fits no cache, so there is nothing to warm.
-                times = timing.race(rivals, 0.05 if layout in ways.TINY else 0.4, 5, warm=scale == 1)
+                if scale == 1:
+                    times = timing.race(rivals, 0.05 if layout in ways.TINY else 0.5, 4)
+                else:  # It fits no cache, so there is nothing to warm.
+                    times = timing.race(rivals, 0.5, 2 if layout in ways.STRIDED else 4, warm=False)
                 timings[report.Cell(layout, dtype, scale, mode, threads)] = times
     return timings
 
@@ -62,7 +65,7 @@ def measure_conformer() -> None:
     }
     for threads in report.THREADS:
         torch.set_num_threads(threads)
-        times = timing.race(rivals, 6, 8, warm=False)
+        times = timing.race(rivals, 0, 12, warm=False)
         row.append(f"{times[ways.STOCK] / times[ways.FAST]:.2f} (stock takes {times[ways.STOCK] * 1e3:.0f} ms)")
     head = ["", "1 thread", "2 threads"]
     report.table("A training step of a Conformer-style block:", head, [["fast patch over stock", *row]])
@@ -94,6 +97,7 @@ def main() -> None:
     for section in (report.headline, report.speed_ups, report.by_layout, report.growth):
         section(timings)
     measure_conformer()
+    print(f"\nLoad average: {os.getloadavg()[1]:.1f}. Above 2, other work has disturbed the timings.")
     if options.cells:
         report.every_cell(timings)
     if options.plot:

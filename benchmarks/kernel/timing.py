@@ -29,13 +29,15 @@ def race(
     while rounds < min_rounds or time.perf_counter() < deadline:
         shuffler.shuffle(order)
         for name in order:
+            if rounds >= min_rounds and sum(times[name]) > seconds / 4:
+                continue  # A slow rival leaves the rest of the time to the close ones.
             if warm:
                 rivals[name]()
             start = time.perf_counter()
             rivals[name]()
             times[name].append(time.perf_counter() - start)
         rounds += 1
-    return {name: sorted(samples)[rounds // 4] for name, samples in times.items()}
+    return {name: sorted(samples)[len(samples) // 4] for name, samples in times.items()}
 
 
 def peak_bytes(function: Callable[[], object]) -> int:

@@ -18,7 +18,7 @@ def gradients(
     axes = [0, *range(2, input.dim())]
     per_channel = (-1,) + (1,) * (input.dim() - 2)
     count = input.numel() // input.shape[1]
-    rounded_mean, rest_of_mean, inverse_std = saved.to(dtype).view(3, *per_channel)
+    rounded_mean, rest_of_mean, inverse_std = (part.view(per_channel) for part in saved.to(dtype).view(-1, 3).t())
 
     centred = input.to(dtype) - rounded_mean - rest_of_mean
     if training:

@@ -9,13 +9,12 @@ import torch
 
 from compatshim.kernel import _native, derivatives, instruction_set
 from compatshim.kernel.context import is_plain_eager
-from compatshim.kernel.layout import keeps_channels_last
+from compatshim.kernel.layout import CHANNELS_LAST, keeps_channels_last
 from compatshim.kernel.memory import describe, is_addressable
 
 INSTRUCTION_SET = str(instruction_set())
 SHARES_TORCH_THREADS = _native.borrow_openmp(os.fsencode(torch._C.__file__))
 
-_CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 # For each channel: the mean in two parts, and the inverse standard deviation.
 _SAVED_PER_CHANNEL = 3
 
@@ -47,7 +46,7 @@ def _forward(
     momentum: float,
     eps: float,
 ) -> torch.Tensor:
-    layout = _CHANNELS_LAST[input.dim()] if keeps_channels_last(input, training) else torch.contiguous_format
+    layout = CHANNELS_LAST[input.dim()] if keeps_channels_last(input, training) else torch.contiguous_format
     output = torch.empty_like(input, memory_format=layout)
     _native.forward(
         INSTRUCTION_SET,

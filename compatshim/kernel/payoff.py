@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from compatshim.kernel.layout import keeps_channels_last
+from compatshim.kernel.layout import is_dense_channels_last
 
 # Below these, the kernel's Python and its work for each channel cost more than its loops save.
 _MIN_STRIDED_ELEMENTS = 1 << 15
@@ -18,14 +18,10 @@ def beats_stock(input: torch.Tensor, training: bool, instruction_set: str) -> bo
     if elements < _MIN_STRIDED_ELEMENTS:
         return False
     channels = input.shape[1]
-    if not (input.is_contiguous() or _is_dense_channels_last(input, training)):
+    if not (input.is_contiguous() or is_dense_channels_last(input)):
         return elements >= _MIN_STRIDED_PER_CHANNEL * channels
     # On dense input stock is vectorized too, with the best instructions that the CPU has.
     if instruction_set == "scalar" or elements < max(_MIN_DENSE_ELEMENTS, _MIN_DENSE_PER_CHANNEL * channels):
         return False
     # Stock evaluates at memory speed, and trains near it on wide types whose channels are innermost.
     return training and (input.element_size() == 2 or input.stride(1) != 1)
-
-
-def _is_dense_channels_last(input: torch.Tensor, training: bool) -> bool:
-    return keeps_channels_last(input, training) and input.movedim(1, -1).is_contiguous()

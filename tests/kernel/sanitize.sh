@@ -19,4 +19,4 @@ g++ -std=c++17 -O1 -g1 -ffp-contract=fast -fno-strict-aliasing -fno-trapping-mat
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \
     KERNEL_TEST_EXAMPLES=${KERNEL_TEST_EXAMPLES:-400} PYTHONPATH=$work \
     "$python" -m pytest -q --capture=sys tests/kernel/test_properties.py tests/kernel/test_accuracy.py \
-    tests/kernel/test_bad_input.py
+    tests/kernel/test_bad_input.py tests/kernel/test_threads.py

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from kernel.exact import check, state, transposed
+from kernel.exact import check, spaced, state, transposed
 from support import python
 
 from compatshim.functional import batch_norm
@@ -28,6 +28,14 @@ def test_the_same_thread_count_gives_the_same_bits_from_any_caller(threads):
     with ThreadPoolExecutor(3) as pool:
         for again in pool.map(lambda _: train_step(x.clone(), upstream), range(9)):
             assert all(map(torch.equal, again, first))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_large_input_is_taken_a_few_channels_at_a_time(threads):
+    torch.set_num_threads(threads)
+    x = torch.randn(2, 29, 110, 100, dtype=torch.float64).transpose(2, 3) + torch.arange(29).view(-1, 1, 1)
+    mean, var, weight, bias = (spaced(it, 2) for it in state(29))
+    check(x.requires_grad_(), mean, var, weight.requires_grad_(), bias.requires_grad_(), True, torch.randn_like(x))
 
 
 def test_the_gil_is_released():
@@ -78,7 +86,7 @@ def test_it_runs_on_torchs_own_threads_and_in_forked_workers():
             )
             assert [bool((out - want).abs().max() <= tolerance) for out in loader] == [True, True]
         """,
-        # Not set_num_threads: after that call, torch 1.8 crashes in every forked worker.
+        # Not set_num_threads: after that and a parallel operator, stock torch 1.8 crashes in forked workers.
         OMP_NUM_THREADS=2,
         MKL_DYNAMIC="false",
     )

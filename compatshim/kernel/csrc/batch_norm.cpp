@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "checks.h"
+#include "groups.h"
 #include "moments.h"
 
 namespace compatshim {
@@ -36,7 +37,8 @@ enum SavedPart { kRoundedMean, kRestOfMean, kInverseStd };
 
 Tensor part_of(Tensor saved, SavedPart part) {
   saved.sizes[0] /= kSavedPerChannel;
-  saved.data += part * saved.sizes[0] * saved.strides[0] * size_of(saved.dtype);
+  saved.data += part * saved.strides[0] * size_of(saved.dtype);
+  saved.strides[0] *= kSavedPerChannel;
   return saved;
 }
 
@@ -58,10 +60,7 @@ void update_running(const Forward& call, const Moments& batch) {
   write_vector(call.running_var, variance);
 }
 
-}  // namespace
-
-void forward(const Machine& machine, const Forward& call) {
-  check(call);
+void forward_channels(const Machine& machine, const Forward& call) {
   const int64_t channels = call.input.channels();
   const Moments moments = call.training ? measure_moments(machine, call.input) : running_moments(call);
   PerChannel scale = read_vector(call.weight, channels, 1), shift = read_vector(call.bias, channels, 0);
@@ -82,8 +81,7 @@ void forward(const Machine& machine, const Forward& call) {
   }
 }
 
-void backward(const Machine& machine, const Backward& call) {
-  check(call);
+void backward_channels(const Machine& machine, const Backward& call) {
   const int64_t channels = call.input.channels();
   const PerChannel mean = read_vector(part_of(call.saved, kRoundedMean), channels, 0);
   const PerChannel rest = read_vector(part_of(call.saved, kRestOfMean), channels, 0);
@@ -115,6 +113,29 @@ void backward(const Machine& machine, const Backward& call) {
   }
   run_pass(machine, Formula::input_gradient, call.input, call.grad_output, call.grad_input,
            {&mean, &slope, &shift, &scale});
+}
+
+}  // namespace
+
+void forward(const Machine& machine, const Forward& call) {
+  check(call);
+  if (!call.training) return forward_channels(machine, call);
+  for_channel_groups(machine, {&call.input, &call.output}, [&](const Machine& share, ChannelGroup group) {
+    forward_channels(share, {group.of(call.input), group.of(call.output), group.of(call.weight), group.of(call.bias),
+                             group.of(call.running_mean), group.of(call.running_var),
+                             group.of(call.saved, kSavedPerChannel), call.training, call.momentum, call.eps});
+  });
+}
+
+void backward(const Machine& machine, const Backward& call) {
+  check(call);
+  for_channel_groups(
+      machine, {&call.input, &call.grad_output, &call.grad_input}, [&](const Machine& share, ChannelGroup group) {
+        backward_channels(share,
+                          {group.of(call.input), group.of(call.grad_output), group.of(call.saved, kSavedPerChannel),
+                           group.of(call.weight), group.of(call.grad_input), group.of(call.grad_weight),
+                           group.of(call.grad_bias), call.training});
+      });
 }
 
 }  // namespace compatshim

@@ -7,8 +7,8 @@
 
 namespace compatshim {
 
-// `saved` is a float64 vector of this many values for each channel: all the rounded means, then
-// the rests of the means, then the inverse standard deviations.
+// `saved` is a float64 vector with three values for each channel in turn: the rounded mean, the rest
+// of the mean, and the inverse standard deviation.
 constexpr int64_t kSavedPerChannel = 3;
 
 struct Forward {

@@ -12,8 +12,6 @@ constexpr int64_t kMinShare = 32 * 1024;
 constexpr int64_t kTilesPerShare = 8;
 constexpr int64_t kUnstagedTile = 64 * 1024;
 
-int64_t divide_up(int64_t total, int64_t part) { return (total + part - 1) / part; }
-
 // Puts the axes in the leader's memory order, joins neighbours that every operand steps through
 // evenly, and pads with axes of size 1 in front.
 std::array<Axis, kMaxRank> order_axes(const std::array<const Tensor*, kTable>& tensors, Operand leader) {
@@ -120,7 +118,7 @@ Plan make_plan(const Tensor& input, const Tensor& gradient, const Tensor& result
 
   const int64_t element = size_of(input.dtype);
   const bool stages = plan.staged[kInput] || plan.staged[kGradient];
-  int64_t budget = stages ? kStagedTileBytes / element / (gradient ? 2 : 1) : kUnstagedTile;
+  int64_t budget = stages ? kStagedTileBytes / element : kUnstagedTile;
   plan.shares = std::clamp<int64_t>(input.count() / kMinShare, 1, threads);
   if (plan.shares > 1) budget = std::min(budget, input.count() / (plan.shares * kTilesPerShare));
   choose_blocks(plan, budget, kCacheLine / element, transposes);

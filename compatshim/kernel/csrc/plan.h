@@ -20,6 +20,8 @@ constexpr int64_t kStagedTileBytes = 64 * 1024, kStagingBytes = kStagedTileBytes
 // The longest row of a tile whose table entries change from column to column.
 constexpr int64_t kMaxTableColumns = 1024;
 
+inline int64_t divide_up(int64_t total, int64_t part) { return (total + part - 1) / part; }
+
 struct Axis {
   int64_t size = 1;
   std::array<int64_t, kOperands> strides{};

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
@@ -25,9 +26,9 @@ void drain(void* argument) {
   for (int64_t share; (share = queue.next++) < queue.shares;) queue.work(share);
 }
 
-void drain_on_new_threads(Queue& queue) {
+void drain_on_new_threads(Queue& queue, int64_t count) {
   const auto start = [](void* argument) -> void* { return drain(argument), nullptr; };
-  std::vector<pthread_t> threads(queue.shares - 1);
+  std::vector<pthread_t> threads(count - 1);
   size_t started = 0;
   while (started < threads.size() && pthread_create(&threads[started], nullptr, start, &queue) == 0) ++started;
   drain(&queue);
@@ -46,13 +47,14 @@ bool borrow_openmp(const char* library) {
 }
 
 void run_shares(int64_t shares, int threads, const std::function<void(int64_t)>& work) {
-  if (shares == 1) return work(0);
   Queue queue{work, shares};
-  if (const Parallel parallel = openmp_parallel) {
+  if (shares == 1 || threads == 1) {
+    drain(&queue);
+  } else if (const Parallel parallel = openmp_parallel) {
     // The whole team even for fewer shares: libgomp ends the threads that a smaller team leaves out.
     parallel(drain, &queue, threads, 0);
   } else {
-    drain_on_new_threads(queue);
+    drain_on_new_threads(queue, std::min<int64_t>(shares, threads));
   }
 }
 

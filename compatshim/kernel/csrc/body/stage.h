@@ -116,5 +116,5 @@ void stage(const Plane<Bits>& plane, Lookaheads& ahead) {
 // Short rows stay dense, so that they can be joined. Long ones start an odd number of cache lines
 // apart, so that a column of them does not crowd into a few cache sets. That adds at most half.
 inline int64_t pitch_bytes(int64_t row_bytes) {
-  return row_bytes < 4 * kCacheLine ? row_bytes : ((row_bytes + kCacheLine - 1) / kCacheLine | 1) * kCacheLine;
+  return row_bytes < 4 * kCacheLine ? row_bytes : (divide_up(row_bytes, kCacheLine) | 1) * kCacheLine;
 }

@@ -10,7 +10,7 @@ class TileCursor {
  public:
   TileCursor(const Plan& plan, int64_t index) : plan_(plan) {
     for (int axis = kColumns; axis >= 0; --axis) {
-      const int64_t blocks = (plan.axes[axis].size + plan.block[axis] - 1) / plan.block[axis];
+      const int64_t blocks = divide_up(plan.axes[axis].size, plan.block[axis]);
       start_[axis] = index % blocks * plan.block[axis];
       index /= blocks;
     }
