@@ -10,7 +10,7 @@ from .. import declared, fresh, symptoms
 from ..worker import Importer, summary
 from . import calls
 from .lookup import OPAQUE, look_up
-from .model import Question, Verdict
+from .model import Name, Question, Verdict
 from .wrapped import Wrapped
 
 #: The user's selection is left out: the report says when a covering patch is off.
@@ -92,7 +92,7 @@ def import_all(importer: Importer, questions: list[Question]) -> dict[str, list[
     for module in sorted(modules | {name.partition(".")[0] for name in modules}):
         used.clear()
         try:
-            importer(module)
+            look_up(importer, Name(module))
         except Exception:  # The questions about it will say so.
             continue
         if used:
