@@ -87,12 +87,14 @@ def ordinary_wrapper(layer: Layer) -> Any:
     """A plain function where it can be one: compilers and pickle look through those, and it is cheap."""
     if type(layer.inner) not in (FunctionType, MethodDescriptorType, WrapperDescriptorType):
         return unseen.wrapt_proxy(layer)
-    wrapper: Any = functools.update_wrapper(unseen.plain_function(layer), layer.inner)
+    wrapper: Any = unseen.plain_function(layer)
     if type(layer.inner) is FunctionType and layer.name != "__getattr__":
         import inspect
 
+        # A compiler that reads the original's source through __wrapped__ looks its names up in these globals.
+        wrapper = FunctionType(wrapper.__code__, layer.inner.__globals__, closure=wrapper.__closure__)
         wrapper.__signature__ = inspect.signature(layer.inner)  # getfullargspec does not follow __wrapped__.
-    return wrapper
+    return functools.update_wrapper(wrapper, layer.inner)
 
 
 def _never(*args: Any, **kwargs: Any) -> bool:

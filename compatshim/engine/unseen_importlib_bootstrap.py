@@ -43,11 +43,13 @@ class WatchedLoader:
             self._loader.exec_module(module)
 
 
-def plain_function(layer: Layer) -> Callable[..., Any]:
+def plain_function(_layer: Layer) -> Callable[..., Any]:
+    """The wrapper may be given the original's globals, so it uses no global name and hides no likely one."""
+
     def wrapper(*args: Any, **kwargs: Any) -> Any:
-        if layer.takes(args, kwargs):
-            return layer.mend(layer.inner, args, kwargs)
-        return layer.inner(*args, **kwargs)
+        if _layer.takes(args, kwargs):
+            return _layer.mend(_layer.inner, args, kwargs)
+        return _layer.inner(*args, **kwargs)
 
     return wrapper
 

@@ -46,7 +46,8 @@ def _caller() -> str:
     while frame is not None:
         file = frame.f_code.co_filename
         is_python = file.startswith("<frozen") or (file.startswith(standard_library) and "-packages" not in file)
-        if not is_python and str(frame.f_globals.get("__name__")).partition(".")[0] not in passed_over:
+        is_ours = file.startswith(os.path.dirname(__file__))  # A wrapper runs with its original's globals.
+        if not (is_python or is_ours) and str(frame.f_globals.get("__name__")).partition(".")[0] not in passed_over:
             return f"{file}:{frame.f_lineno}"
         frame = frame.f_back
     return "an unknown line"

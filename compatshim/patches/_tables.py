@@ -54,7 +54,7 @@ def keyword_calls(table: Mapping[str, Iterable[str]]) -> list[Call]:
     ]
 
 
-def accept_keywords(changes: Changes, table: Mapping[str, Mapping[str, Any]], wrap: Any = Changes.wrap) -> None:
+def accept_keywords(changes: Changes, table: Mapping[str, Mapping[str, Any]]) -> None:
     """`table["module:callable"][keyword]` is (successor, convert), or None for a keyword that has no effect now."""
 
     def accept(path: str, module: Any) -> None:
@@ -75,7 +75,7 @@ def accept_keywords(changes: Changes, table: Mapping[str, Mapping[str, Any]], wr
             return stock(*args, **kwargs)
 
         if lost:
-            wrap(changes, owner, name, when=lambda *args, **kwargs: any(key in lost for key in kwargs), fix=translate)
+            changes.wrap(owner, name, when=lambda *args, **kwargs: any(key in lost for key in kwargs), fix=translate)
 
     for path in table:
         changes.after_import(path.partition(":")[0], functools.partial(accept, path))

@@ -13,7 +13,8 @@ LOADERS = {
     "export": "torch.export.load(file).module()",
 }
 TOOLS = ["script", "trace", "fx", "whole_model", "onnx"]
-TOOLS += ["inductor", "dynamo", "graph_breaks", "export"] * (release(torch) >= (2, 3))
+if release(torch) >= (2, 3):
+    TOOLS += ["dynamo", "graph_breaks", "export", pytest.param("inductor", marks=pytest.mark.matrix)]
 
 
 @pytest.mark.parametrize("tool", TOOLS)

@@ -30,6 +30,7 @@ class WithMore(Model):
         with torch.autocast("cpu", enabled=not torch.is_autocast_enabled()):
             y = (super().forward(x) @ x.transpose(1, 2)).float()
         spectrum = torch.stft(x[0], 4, window=torch.ones(4), return_complex=True)
+        y = y + torch.Tensor.masked_fill(x, x > 0, 1).__rsub__(1).sum()
         return y.sum() + torch.istft(spectrum, 4, window=torch.ones(4)).sum() + torch.fft.rfft(x).abs().sum()
 
 
@@ -53,7 +54,8 @@ def script():
 
 def trace():
     module = torch.jit._trace.trace(model, x)
-    return module.code, module(x)
+    # The operators, not the text: the tracer names its variables after the innermost frame's.
+    return [node.kind() for node in module.inlined_graph.nodes()], module(x)
 
 
 def fx():
@@ -92,6 +94,7 @@ def graph_breaks():
             print(end="")
             with torch.autocast("cpu", enabled=False):
                 x = model(x).masked_fill(x > 0, 1.0)
+            x = x.masked_fill_(x > 2, 0.0)
             x = 1 - torch.batch_norm(x, None, None, None, None, True, 0.1, 1e-5, False)
         return x
 

@@ -32,4 +32,13 @@ def test_old_keywords_mean_their_successors():
     bilinear = torchvision.transforms.InterpolationMode.BILINEAR
     assert torch.equal(functional.rotate(IMAGE, 30.0, resample=2), functional.rotate(IMAGE, 30.0, bilinear))
     assert functional.affine(IMAGE, 0.0, [1, 0], 1.0, [0.0], fillcolor=[7.0])[0, 0].tolist() == [7, 0, 1]
-    assert torch.equal(torch.jit.script(functional.rotate)(IMAGE, 90.0), functional.rotate(IMAGE, 90.0))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_wrapped_function_still_scripts_and_compiles():
+    want = functional.rotate(IMAGE, 90.0)
+    assert torch.equal(torch.jit.script(functional.rotate)(IMAGE, 90.0), want)
+    if hasattr(torch, "compile"):
+        assert torch.equal(
+            torch.compile(lambda x: functional.rotate(x, 90.0), fullgraph=True, backend="eager")(IMAGE), want
+        )

@@ -85,5 +85,5 @@ class GradScaler(cuda.GradScaler):
         import copy
 
         twin = object.__new__(type(self))
-        twin.__dict__.update(copy.deepcopy(self.__getstate__(), memo))
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
         return twin

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from types import CodeType, FrameType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Callable, Sequence
+
+from . import _dynamo
 
 if TYPE_CHECKING:
     from compatshim.engine.changes import Changes
@@ -27,9 +30,10 @@ def wrap_operator(
 ) -> None:
     """Like `changes.wrap`. Scripted code goes on calling the stock operator.
 
-    warns        the operator is a builtin that can warn; keeping its warnings on the caller's line costs 2 us
+    warns        the operator is a builtin that can warn; keeping its warnings on the caller's line costs 1 us
     overridable  `__torch_function__` applies to it
     """
+    _dynamo.mark_our_frames()
     changes.wrap(owner, name, when=when, fix=fix, also_on=also_on, build=lambda it: _twin(it, warns, overridable))
 
 
@@ -104,12 +108,16 @@ def _twin(layer: Layer, warns: bool, overridable: bool) -> Twin:
     return twin
 
 
-_RELAY: CodeType = (lambda operator, args, kwargs: operator(*args, **kwargs)).__code__
-
-
 def _as_called_from(caller: FrameType) -> Callable[..., Any]:
     """A relay that passes for the caller's line: a warning from C++ lands on the innermost Python frame."""
-    code = _RELAY.replace(
-        co_filename=caller.f_code.co_filename, co_name=caller.f_code.co_name, co_firstlineno=caller.f_lineno or 1
-    )
-    return FunctionType(code, caller.f_globals)
+    place = caller.f_code.co_filename, caller.f_code.co_name, caller.f_lineno or 1
+    return FunctionType(_relay_code(*place, _dynamo.skip_code()), caller.f_globals)
+
+
+@functools.lru_cache(maxsize=256)
+def _relay_code(file: str, function: str, line: int, skip_code: Any) -> CodeType:
+    relay = (lambda operator, args, kwargs: operator(*args, **kwargs)).__code__
+    relay = relay.replace(co_filename=file, co_name=function, co_firstlineno=line)
+    if skip_code:
+        skip_code(relay)
+    return relay

@@ -5,28 +5,20 @@ from typing import Any
 from compatshim import Changes, Patch
 
 from .._tables import accept_keywords, keyword_calls, same
-from ..torch._operators import wrap_operator
 
 RESAMPLE = {"resample": ("interpolation", int)}
 FILLCOLOR = {"fillcolor": ("fill", same)}
-CLASSES: dict[str, dict[str, Any]] = {
+KEYWORDS: dict[str, dict[str, Any]] = {
     "torchvision.transforms.transforms:RandomAffine": {**RESAMPLE, **FILLCOLOR},
     "torchvision.transforms.transforms:RandomRotation": RESAMPLE,
-}
-FUNCTIONS: dict[str, dict[str, Any]] = {
     "torchvision.transforms.functional:affine": {**RESAMPLE, **FILLCOLOR},
     "torchvision.transforms.functional:rotate": RESAMPLE,
     "torchvision.utils:make_grid": {"range": ("value_range", same)},
 }
 
 
-def wrap_scriptable(changes: Changes, owner: Any, name: str, **how: Any) -> None:
-    wrap_operator(changes, owner, name, overridable=False, **how)
-
-
 def apply(changes: Changes, torchvision: Any) -> None:
-    accept_keywords(changes, CLASSES)
-    accept_keywords(changes, FUNCTIONS, wrap_scriptable)
+    accept_keywords(changes, KEYWORDS)
 
 
 def reproduce() -> None:
@@ -50,7 +42,7 @@ PATCH = Patch(
         r"(__init__|affine|rotate)\(\) got an unexpected keyword argument '(resample|fillcolor)'",
         r"make_grid\(\) got an unexpected keyword argument 'range'",
     ],
-    calls=keyword_calls({**CLASSES, **FUNCTIONS, "torchvision.utils:save_image": ["range"]}),
+    calls=keyword_calls({**KEYWORDS, "torchvision.utils:save_image": ["range"]}),
     releases=">=0.14",
     apply=apply,
     reproducer=reproduce,

@@ -1,0 +1,54 @@
+"""Keeps torch.compile from compiling our own frames.
+
+After a graph break, eager code runs under dynamo's frame hook, which would turn each wrapper that it meets into one
+more graph. A frame that is marked here is still followed when compiled code calls it.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from compatshim.engine import activation, hook
+
+_EVAL_FRAME = "torch._dynamo.eval_frame"
+
+
+def skip_code() -> Any:
+    """Dynamo's function for marking a code object; None while dynamo is not loaded."""
+    return getattr(sys.modules.get(_EVAL_FRAME), "skip_code", None)
+
+
+@functools.lru_cache(maxsize=None)
+def mark_our_frames() -> None:
+    # Each target brings patch files of its own, before or after dynamo is loaded.
+    for name in [_EVAL_FRAME, *activation.patched_packages()]:
+        hook.watch(_Marker(name))
+
+
+class _Marker(hook.Watcher):
+    def after(self, module: Any, late: bool) -> None:
+        if skip := skip_code():
+            for name, ours in sys.modules.copy().items():
+                if name.startswith(("compatshim.engine.", "compatshim.patches.")):
+                    _mark(ours, name, skip)
+
+
+def _mark(thing: Any, home: str, skip: Any) -> None:
+    if type(thing) is CodeType:
+        skip(thing)
+        parts: list[Any] = list(thing.co_consts)
+    elif type(thing) is FunctionType and thing.__globals__["__name__"] == home:
+        parts = [thing.__code__]
+    elif hasattr(type(thing), "cache_info"):
+        parts = [thing.__wrapped__]
+    elif type(thing) is property:
+        parts = [thing.fget]
+    elif (type(thing) is ModuleType and thing.__name__ == home) or (type(thing) is type and thing.__module__ == home):
+        parts = list(vars(thing).values())
+    else:  # Some functions are kept in tables.
+        parts = [part for part in thing.values() if type(part) is FunctionType] if type(thing) is dict else []
+    for part in parts:
+        _mark(part, home, skip)
