@@ -46,6 +46,8 @@ def prepare(session, name):
         install(*stack.packages.split())
     else:
         install("--reinstall-package", "compatshim", build(session), *TEST_TOOLS, *stack.packages.split())
+    if stack.forced:
+        install(*stack.forced.split())
     if stack.compiled:
         compiler = str(Path("tests/quick-c++").resolve())
         variables = {"CC": compiler, "CXX": compiler, "FORCE_ONLY_CPU": "1"}

@@ -14,6 +14,8 @@ class Stack(NamedTuple):
     harmless: str = ""
     #: Pins that are compiled against the stack's torch.
     compiled: str = ""
+    #: Pins that are installed last, against what the packages ask for.
+    forced: str = ""
 
 
 CONTRACT = "tests/contract tests/patches/test_numpy_and_python.py"
@@ -41,7 +43,7 @@ STACKS = {
     "torch-1.11": Stack("3.8", "torch==1.11.0 numpy<1.24", full=TORCH),
     "torch-1.12": Stack(
         "3.8",
-        "torch==1.12.1 torchvision==0.13.1 numpy<1.24 expecttest",
+        "torch==1.12.1 torchvision==0.13.1 numpy<1.24 expecttest pyyaml",
         ci=f"{TORCH} {KERNEL} {TOOLING} {REFERENCE}",
         full=f"{VISION} tests/cli",
         harmless=SAMPLES,
@@ -75,6 +77,7 @@ STACKS = {
     ),
     "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", ci=MXNET),
     "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET),
+    "mxnet-1.9-numpy-2": Stack("3.12", "mxnet==1.9.1", full=MXNET, forced="numpy==2.5.5"),
     "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET),
     **{
         f"pyg-{version}": Stack(

@@ -26,6 +26,15 @@ def autocast_dtype(device_type: str) -> Any:
     return None
 
 
+def raises(call: Callable[[], object]) -> bool:
+    """For a gate: whether a call that has no side effects still fails on this release."""
+    try:
+        call()
+    except (RuntimeError, TypeError):
+        return True
+    return False
+
+
 def refuses_dtypes(call: Callable[[], object], device_type: str = "cpu", autocast: Any = None) -> bool:
     return bool(re.search(_ABOUT_DTYPES, error_of(call, device_type, autocast)))
 

@@ -14,6 +14,12 @@ def apply(changes: Changes, torch: Any) -> None:
     )
 
 
+def has_fault(torch: Any) -> bool:
+    import inspect
+
+    return list(inspect.signature(torch.autocast).parameters)[1] != "enabled"
+
+
 def reproduce() -> None:
     import torch
 
@@ -35,6 +41,7 @@ PATCH = Patch(
         r"dtype must be a torch\.dtype \(got bool\)",
     ],
     releases=">=1.11",
+    probe=has_fault,
     apply=apply,
     reproducer=reproduce,
 )

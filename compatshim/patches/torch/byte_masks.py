@@ -5,6 +5,7 @@ from typing import Any
 from compatshim import Changes, Patch
 
 from ._operators import wrap_operator
+from ._probes import raises
 
 OPERATORS = ["masked_fill", "masked_scatter", "masked_select"]
 IN_PLACE = ["masked_fill_", "masked_scatter_"]
@@ -24,6 +25,11 @@ def apply(changes: Changes, torch: Any) -> None:
             wrap_operator(changes, owner, name, when=has_byte_mask, fix=with_bool_mask, warns=name in IN_PLACE)
 
 
+def has_fault(torch: Any) -> bool:
+    mask = torch.zeros(1, dtype=torch.uint8, device="cpu")
+    return raises(lambda: mask.masked_fill(mask, 0))
+
+
 def reproduce() -> None:
     import torch
 
@@ -41,6 +47,7 @@ PATCH = Patch(
     link="https://docs.pytorch.org/docs/stable/generated/torch.Tensor.masked_fill_.html",
     symptoms=[r"masked_\w+ only supports boolean masks.*(unsigned char|Byte)", r"masked_select: expected BoolTensor"],
     releases=">=2.1",
+    probe=has_fault,
     apply=apply,
     reproducer=reproduce,
 )

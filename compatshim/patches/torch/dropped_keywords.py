@@ -11,7 +11,7 @@ KEYWORDS: dict[str, dict[str, Any]] = {
     "torch.autograd.profiler:profile": {"use_cuda": ("use_device", lambda cuda: "cuda" if cuda else None)},
     "torch.nn.modules.container:ParameterList": {"parameters": ("values", same)},
     "torch.onnx:export": dict.fromkeys(
-        ["_retain_param_name", "enable_onnx_checker", "example_outputs", "strip_doc_string"]
+        ["_retain_param_name", "enable_onnx_checker", "example_outputs", "strip_doc_string", "use_external_data_format"]
     ),
     "torch.utils.cpp_extension:include_paths": DEVICE_TYPE,
     "torch.utils.cpp_extension:library_paths": DEVICE_TYPE,

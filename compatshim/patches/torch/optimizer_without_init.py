@@ -65,6 +65,7 @@ PATCH = Patch(
     link="https://docs.pytorch.org/docs/stable/optim.html#base-class",
     symptoms=[r"object has no attribute '(_optimizer_\w+_hooks|defaults)'"],
     releases=">=1.11",
+    probe=lambda torch: not hasattr(torch.optim.Optimizer, "defaults"),
     apply=apply,
     reproducer=reproduce,
 )

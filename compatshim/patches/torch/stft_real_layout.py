@@ -5,6 +5,7 @@ from typing import Any
 from compatshim import Call, Changes, Patch
 
 from ._operators import wrap_operator
+from ._probes import raises
 
 WINDOW, RETURN_COMPLEX = 3, 8  # Positions among stft's arguments after the input.
 
@@ -22,7 +23,9 @@ def stft(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def istft_gets_real_layout(input: Any, *args: Any, **kwargs: Any) -> bool:
-    return input.is_floating_point() and input.dim() >= 3 and input.size(-1) == 2
+    import torch
+
+    return input.dtype in (torch.float32, torch.float64) and input.dim() >= 3 and input.size(-1) == 2
 
 
 def istft(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
@@ -36,6 +39,11 @@ def apply(changes: Changes, torch: Any) -> None:
     wrap_operator(
         changes, torch, "istft", when=istft_gets_real_layout, fix=istft, also_on=[torch.functional], warns=True
     )
+
+
+def has_fault(torch: Any) -> bool:
+    ones = torch.ones(2, dtype=torch.float32, device="cpu")
+    return raises(lambda: torch.stft(ones, 2, 1, window=ones, center=False))
 
 
 def reproduce() -> None:
@@ -57,6 +65,7 @@ PATCH = Patch(
     symptoms=[r"stft requires the return_complex parameter", r"istft requires a complex-valued input tensor"],
     calls=[Call("torch.stft", without="return_complex")],
     releases=">=2.0",
+    probe=has_fault,
     apply=apply,
     reproducer=reproduce,
 )
