@@ -107,7 +107,7 @@ def plot(timings: Timings, title: str, path: Path) -> None:
     from matplotlib import pyplot
 
     colours = dict(zip(ROWS, ("#b8b8b8", "#8a8a8a", "#e0a030", "#1f6fb2")))
-    figure, panels = pyplot.subplots(1, len(MODES), figsize=(11, 3.6), sharey=True, constrained_layout=True)
+    figure, panels = pyplot.subplots(1, len(MODES), figsize=(11, 3.9), sharey=True, constrained_layout=True)
     for panel, mode in zip(panels, MODES):
         for slot, way in enumerate(ROWS):
             labels = [copies(pick(timings, [layout], mode=mode, threads=1), way) for layout in STRIDED]
@@ -116,10 +116,10 @@ def plot(timings: Timings, title: str, path: Path) -> None:
                 lengths = [float(label.split()[0]) for label in labels]
                 bars = panel.barh(places, lengths, 0.2, color=colours[way], label=way.replace("`", ""))
                 panel.bar_label(bars, labels, padding=2, fontsize=8)
-        panel.set(title=mode, xlabel="time, in copies of the input", xmargin=0.12)
+        panel.set(title=mode, xlabel="time, in copies of the input", xmargin=0.15)
         panel.set_yticks(range(len(STRIDED)), STRIDED)
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].invert_yaxis()
-    panels[-1].legend(frameon=False, loc="lower right", fontsize=9)
+    figure.legend(*panels[0].get_legend_handles_labels(), frameon=False, loc="outside lower center", ncols=len(ROWS))
     figure.suptitle(f"{title}, one thread (shorter is better)")
     figure.savefig(path, dpi=110)

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from typing import Callable, Mapping
 
+import torch
+
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
@@ -23,6 +25,8 @@ def race(
     rivals: Mapping[str, Callable[[], object]], seconds: float, min_rounds: int, warm: bool = True
 ) -> dict[str, float]:
     """Each rival's lower-quartile time, over rounds in shuffled order. `warm` puts an untimed call before each."""
+    # On one thread, its own clock leaves out the time that other processes took from it.
+    clock = time.thread_time if torch.get_num_threads() == 1 else time.perf_counter
     order, shuffler = list(rivals), random.Random(0)
     times: dict[str, list[float]] = {name: [] for name in order}
     deadline, rounds = time.perf_counter() + seconds, 0
@@ -33,9 +37,9 @@ def race(
                 continue  # A slow rival leaves the rest of the time to the close ones.
             if warm:
                 rivals[name]()
-            start = time.perf_counter()
+            start = clock()
             rivals[name]()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
         rounds += 1
     return {name: sorted(samples)[len(samples) // 4] for name, samples in times.items()}
 

@@ -38,6 +38,7 @@ def reproduce() -> None:
 
     if instruction_set() is None:
         raise Unavailable("the C++ kernel was not built")
+    torch.set_num_threads(1)  # The more threads, the larger a call must be for the kernel to take it.
     norm = torch.nn.BatchNorm1d(2, momentum=1.0)
     frames = torch.tensor([[1.0, 10.0], [3.0, 30.0]]).repeat(4, 8192, 1)
     out = norm(frames.transpose(1, 2))
