@@ -87,11 +87,11 @@ def speed_ups(timings: Timings) -> None:
 
 def growth(timings: Timings) -> None:
     def factor(way: str, mode: str) -> float:
-        large = [cell for cell in timings if cell.scale == 10 and cell.mode == mode and cell.layout in STRIDED]
+        large = [Cell(layout, "bfloat16", 10, mode, 1) for layout in STRIDED]
         return geometric_mean(timings[cell][way] / timings[cell._replace(scale=1)][way] for cell in large)
 
     rows = [[way, *(factor(way, mode) for mode in MODES)] for way in (COPY, KERNEL)]
-    table("Time for ten times the strided input, over the time for one:", ["", *MODES], rows)
+    table("Time for ten times the strided input, over the time for one, on one thread:", ["", *MODES], rows)
 
 
 def every_cell(timings: Timings) -> None:
