@@ -49,8 +49,8 @@ STACKS = {
         harmless=SAMPLES,
     ),
     "torch-1.13": Stack("3.9", "torch==1.13.1 numpy<2", full=TORCH),
-    "torch-2.0": Stack("3.10", "torch==2.0.1 numpy<2", full=TORCH),
-    "torch-2.1": Stack("3.10", "torch==2.1.2 numpy<2", full=TORCH),
+    "torch-2.0": Stack("3.10", "torch==2.0.1 numpy<2 setuptools", full=TORCH),
+    "torch-2.1": Stack("3.10", "torch==2.1.2 numpy<2 setuptools", full=TORCH),
     "torch-2.3": Stack(
         "3.12",
         "torch==2.3.1 torchvision==0.18.1 numpy<2 torch_geometric==2.5.3 setuptools "
@@ -58,7 +58,7 @@ STACKS = {
         full=f"{TORCH} {KERNEL} {PYG} {VISION}",
         harmless=CURRENT,
     ),
-    "torch-2.6": Stack("3.12", "torch==2.6.0 numpy<2", full=TORCH),
+    "torch-2.6": Stack("3.12", "torch==2.6.0 numpy<2 setuptools", full=TORCH),
     "torch-2.13": Stack(
         "3.11",
         "torch==2.13.0 numpy==2.4.6 torch_geometric==2.8.1 lightning-fabric==2.6.6 ipykernel",

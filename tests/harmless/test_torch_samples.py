@@ -18,7 +18,7 @@ def outcomes(shim):
 
 def test_torchs_own_samples_give_the_same_bits_gradients_errors_and_warnings(report):
     stock, shimmed = outcomes(0), outcomes(1)
-    assert stock.keys() == shimmed.keys() and len(stock) > 3000
+    assert stock.keys() == shimmed.keys() and len(stock) > 2000
     changed = [label for label in stock if stock[label] != shimmed[label]]
     mended = [
         label

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import random
 import re
 import warnings
 
@@ -48,6 +49,7 @@ def outcome(call, state):
 def listed(samples):
     """Some sample makers cannot make some dtypes; what they made until then is used."""
     torch.manual_seed(0)
+    random.seed(0)
     made = []
     try:
         made.extend(samples())

@@ -24,6 +24,8 @@ class Operator:
         in_place = name.startswith("__i") or (name.endswith("_") and not name.endswith("__"))
         self.written = (0,) if in_place else (3, 4) if name == "instance_norm" else ()
         self.lacks_kernel: dict[Any, bool] = {}
+        # This one cannot be tried: the missing kernel aborts the process.
+        self.aborts_on = [torch.bfloat16] * (name == "adaptive_avg_pool3d" and torch.__version__.startswith("1.8."))
 
     def half_dtype(self, operands: list[Any]) -> Any:
         """The one 16-bit dtype of a CPU call. Mixed dtypes are the caller's mistake, or work already."""
@@ -36,8 +38,9 @@ class Operator:
 
     def stock_fails(self, /, *args: Any, **kwargs: Any) -> bool:
         operands = list(leaves((args, tuple(kwargs.values()))))
-        if self.half_dtype(operands) is None:
-            return False
+        dtype = self.half_dtype(operands)
+        if dtype is None or dtype in self.aborts_on:
+            return dtype is not None
         recording, autocast = self.torch.is_grad_enabled(), autocast_dtype("cpu")
         kind = recording, autocast, tuple(kwargs), tuple(map(self.kind_of, operands))
         if kind not in self.lacks_kernel:

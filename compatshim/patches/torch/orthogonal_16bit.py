@@ -13,7 +13,8 @@ from ._widening import filled_through_float32, is_16_bit
 def lacks_qr(dtype: Any, device: Any) -> bool:
     import torch
 
-    return refuses_dtypes(lambda: torch.linalg.qr(torch.ones(1, 1, dtype=dtype, device=device)))
+    # Not torch.linalg.qr, which torch.half_on_cpu may have mended.
+    return refuses_dtypes(lambda: torch._C._linalg.linalg_qr(torch.ones(1, 1, dtype=dtype, device=device)))
 
 
 def stock_fails(tensor: Any, *args: Any, **kwargs: Any) -> bool:

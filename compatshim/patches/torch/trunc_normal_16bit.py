@@ -17,7 +17,8 @@ ROUNDS_TO_ONE = 1 - 2.0**-12
 def lacks_kernels(dtype: Any, device: Any) -> bool:
     import torch
 
-    return refuses_dtypes(lambda: torch.zeros(1, dtype=dtype, device=device).erfinv_().clamp_(0, 1))
+    stock = torch._C._VariableFunctions
+    return refuses_dtypes(lambda: stock.erfinv(torch.zeros(1, dtype=dtype, device=device)))
 
 
 def stock_is_wrong(tensor: Any, mean: float, std: float, a: float, b: float, generator: Any = None) -> bool:
