@@ -86,7 +86,11 @@ def _twin(layer: Layer, warns: bool, overridable: bool) -> Twin:
         operands = (*args, *kwargs.values()) if kwargs else args
         if overridable and has_torch_function(operands):
             return handle_torch_function(twin, operands, *args, **kwargs)
-        if layer.takes(args, kwargs):
+        try:  # Layer.takes, written out: this is the hot path.
+            takes = layer.when(*args, **kwargs)
+        except Exception:
+            takes = False
+        if takes:
             return layer.mend(layer.inner, args, kwargs)
         if warns:
             return _as_called_from(sys._getframe(1))(layer.inner, args, kwargs)

@@ -10,7 +10,9 @@ from ._probes import autocast_dtype, refuses_dtypes
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    float32 = torch.float32
+    # Most calls are settled by one look-up here. Other devices share the CPU's entry, which can only spare a call.
+    healthy: dict[tuple[Any, ...], str] = {}
+    channels_last = torch.channels_last
 
     def stock_fails(
         input: Any,
@@ -23,19 +25,29 @@ def apply(changes: Changes, torch: Any) -> None:
         eps: float,
         cudnn_enabled: bool,
     ) -> bool:
-        dtypes = (
+        kind = (
             input.dtype,
             None if weight is None else weight.dtype,
             None if bias is None else bias.dtype,
             None if running_mean is None else running_mean.dtype,
             None if running_var is None else running_var.dtype,
+            input.is_cuda,
+            training,
         )
-        if dtypes.count(float32) + dtypes.count(None) == 5:
+        layouts = healthy.get(kind)
+        if layouts == "all":
             return False
-        device = input.device
-        if not fails(dtypes, device, training, 4, "strided", False, None):  # The hardest case: one look-up.
+        dense = (
+            (weight is None or weight.is_contiguous())
+            and (bias is None or bias.is_contiguous())
+            and (running_mean is None or running_mean.is_contiguous())
+            and (running_var is None or running_var.is_contiguous())
+        )
+        if layouts == "dense" and dense and (input.is_contiguous() or input.is_contiguous(memory_format=channels_last)):
             return False
-        dense = all(it is None or it.is_contiguous() for it in (weight, bias, running_mean, running_var))
+        dtypes, device = kind[:5], input.device
+        if layouts is None and device.type in ("cpu", "cuda"):
+            healthy[kind] = healthy_layouts(dtypes, device, training)
         call = input.dim(), layout_of(input), dense, autocast_dtype(device.type)
         return input.numel() != 0 and input.layout == torch.strided and fails(dtypes, device, training, *call)
 
@@ -65,8 +77,16 @@ def layout_of(input: Any) -> str:
 
     if input.is_contiguous():
         return "contiguous"
-    channels_last = {4: torch.channels_last, 5: torch.channels_last_3d}.get(input.dim())
-    return "channels last" if channels_last and input.is_contiguous(memory_format=channels_last) else "strided"
+    if input.is_contiguous(memory_format=torch.channels_last):
+        return "channels last 2d"
+    return "channels last 3d" if input.is_contiguous(memory_format=torch.channels_last_3d) else "strided"
+
+
+def healthy_layouts(dtypes: tuple[Any, ...], device: Any, training: bool) -> str:
+    if not fails(dtypes, device, training, 4, "strided", False, None):
+        return "all"
+    dense = "contiguous", "channels last 2d"
+    return "few" if any(fails(dtypes, device, training, 4, layout, True, None) for layout in dense) else "dense"
 
 
 @functools.lru_cache(maxsize=None)
@@ -78,14 +98,16 @@ def fails(
 
     if rank < 2 or not all(dtype is None or dtype.is_floating_point for dtype in dtypes):
         return False
-    if device.type != "cpu" and set(dtypes[1:]) - {None} in ({torch.float32}, set()) and dtypes[0] != torch.float64:
-        return False  # Ordinary mixed precision; no need to touch the accelerator.
+    # Ordinary programs are spared the probe: float32 throughout, and mixed precision on an accelerator.
+    is_ordinary_input = dtypes[0] == torch.float32 or (device.type != "cpu" and dtypes[0] != torch.float64)
+    if is_ordinary_input and set(dtypes[1:]) <= {torch.float32, None}:
+        return False
 
     def call() -> None:
         input = torch.ones([2] * (rank - 1) + [4], dtype=dtypes[0], device=device)
         if layout == "strided":
             input = input[..., ::2]
-        elif layout == "channels last":
+        elif layout != "contiguous":
             input = input.permute(0, rank - 1, *range(1, rank - 1))
         step = 1 if dense else 2
         rest = [dtype and torch.ones(input.size(1) * step, dtype=dtype, device=device)[::step] for dtype in dtypes[1:]]
