@@ -1,10 +1,10 @@
-# Each target sets up what it needs, under .tools and .nox. ONLY=torch-1.12 picks stacks for test and matrix.
+# Each target sets up what it needs, under .tools and .nox. ONLY=torch-1.12 picks stacks.
 PYTHON ?= python3
 NOX = PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/bin/nox
 
-.PHONY: test matrix demo lint harmless benchmark clean
+.PHONY: test matrix demo lint harmless native benchmark clean
 
-test matrix demo lint harmless benchmark: .tools/ready
+test matrix demo lint harmless native benchmark: .tools/ready
 	$(NOX) --session $@ -- $(ONLY)
 
 .tools/ready: requirements-dev.txt

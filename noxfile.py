@@ -86,7 +86,7 @@ def test(session):
 
 @nox.session
 def matrix(session):
-    """Every stack and every test; with no stack named, the kernel's sanitizer and cross-compiled checks too."""
+    """Every stack, with the tests that are too slow for CI."""
     run_tests(session, ["ci", "full"], [*RECORDERS, "torch-1.8", "torch-1.11", "torch-1.12", "torch-2.13"])
 
 
@@ -108,6 +108,13 @@ def benchmark(session):
     """What the shim costs a program that does not need it."""
     for name in session.posargs or ["torch-1.12", "torch-2.13"]:
         session.run(prepare(session, name), "benchmarks/overhead.py", external=True)
+
+
+@nox.session
+def native(session):
+    """The kernel under the sanitizers, and on the instruction sets that this CPU lacks."""
+    session.run("tests/kernel/sanitize.sh", prepare(session, "torch-2.13").absolute(), external=True)
+    session.run("tests/kernel/cross_check.sh", external=True)
 
 
 @nox.session

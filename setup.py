@@ -24,8 +24,9 @@ class BuildPth(Command):
             # An editable wheel drops build_lib but keeps its .data folder.
             folder = Path(self.get_finalized_command("install").install_data).with_name("purelib")
         folder.mkdir(parents=True, exist_ok=True)
-        boot = Path("compatshim/startup/boot.py").read_text(encoding="ascii")
-        line = f"import os; 'COMPATSHIM' in os.environ and exec({boot!r}, {{}})\n"
+        self.copy_file("compatshim/startup/boot.py", str(folder / "_compatshim_boot.py"))
+        # Every start of Python compiles this line, so it is kept short.
+        line = "import os; 'COMPATSHIM' in os.environ and __import__('_compatshim_boot')\n"
         (folder / "compatshim.pth").write_text(line, encoding="ascii")
 
 

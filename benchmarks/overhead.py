@@ -38,7 +38,7 @@ def start_up() -> None:
         without, installed = (Path(folder, name) for name in ("without", "installed"))
         for environment in without, installed:
             venv.create(environment, symlinks=True)
-        for name in "compatshim", "compatshim.pth":
+        for name in "compatshim", "compatshim.pth", "_compatshim_boot.py":
             (next(installed.glob("lib/*/site-packages")) / name).symlink_to(site / name)
         for label, limit, variables in ("installed and idle", "1.03x", {}), ("active", "1.25x", {"COMPATSHIM": "1"}):
             row(

@@ -42,7 +42,8 @@ def watch_target(name: str) -> None:
 def activate() -> None:
     if settings.SWITCHED_OFF:
         return
-    if settings.word("COMPATSHIM") not in ("", *settings.ON) and not hasattr(sys, "_compatshim_warned"):
+    was_judged_at_start = "_compatshim_boot" in sys.modules
+    if settings.word("COMPATSHIM") not in ("", *settings.ON) and not was_judged_at_start:
         from .reporting import warn
 
         warn(f"COMPATSHIM={os.environ['COMPATSHIM']!r} is neither on (1) nor off (0); ignored")

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class Unavailable(Exception):
-    """Raised by a reproducer that cannot run here; the message says what is missing."""
+    """Raised by a reproducer or a probe when something that it needs is not here; the message says what is missing."""
 
 
 class Call:

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from .activation import INTERPRETER
-from .declaration import Patch
+from .declaration import Patch, Unavailable
 
 _NUMBER = r"\d+(?:\.\d+)*"
 
@@ -49,6 +49,9 @@ def gate(patch: Patch, module: Any) -> tuple[bool, str]:
             return False, f"cannot tell whether {subject} is {patch.releases}"
         if numbers is not None and not satisfies(numbers, patch.releases):
             return False, f"{subject} is not {patch.releases}"
-    if patch.probe is not None and not patch.probe(module):
-        return False, f"{subject} does not have the fault"
+    try:
+        if patch.probe is not None and not patch.probe(module):
+            return False, f"{subject} does not have the fault"
+    except Unavailable as missing:
+        return False, str(missing)
     return True, f"{subject} has the fault"

@@ -31,7 +31,7 @@ def test_idle_imports_nothing_and_active_nothing_dear():
     bare = set(python(listing).stdout.split())
     assert not any("compatshim" in name for name in bare)
     added = set(python(listing, COMPATSHIM=1).stdout.split()) - bare
-    assert {name.partition(".")[0] for name in added} <= {"compatshim", "__future__"}
+    assert {name.partition(".")[0] for name in added} <= {"compatshim", "_compatshim_boot", "__future__"}
     assert not any(name.startswith("compatshim.patches") for name in added)
 
 

@@ -9,7 +9,7 @@ lines = set()
 
 
 def on_line(code, line):
-    if f"/{LIBRARY}/" in code.co_filename:
+    if f"site-packages/{LIBRARY}/" in code.co_filename:
         lines.add(f"{code.co_filename}:{line}")
     return sys.monitoring.DISABLE
 
@@ -42,8 +42,14 @@ def small_model():
 def transformers():
     from transformers import BertConfig, BertForMaskedLM, LlamaConfig, LlamaForCausalLM
 
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    models = nn.ModuleList([BertForMaskedLM(BertConfig(50, **sizes)), LlamaForCausalLM(LlamaConfig(50, **sizes))])
+    sizes = {
+        "vocab_size": 50,
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    models = nn.ModuleList([BertForMaskedLM(BertConfig(**sizes)), LlamaForCausalLM(LlamaConfig(**sizes))])
     tokens, mask = torch.randint(50, (2, 6)), torch.tensor([[1] * 6, [1] * 4 + [0] * 2])
     return train(models, lambda: sum(model(tokens, attention_mask=mask, labels=tokens).loss for model in models))
 

@@ -70,7 +70,7 @@ PyObject* run_without_gil(void (*function)(const Machine&, const Call&), const C
     return PyErr_NoMemory();
   }
   PyEval_RestoreThread(state);
-  Py_RETURN_NONE;
+  return Py_BuildValue("");  // Py_RETURN_NONE from 3.12's headers takes no reference, which older Pythons need.
 }
 
 PyObject* py_forward(PyObject*, PyObject* arguments) {

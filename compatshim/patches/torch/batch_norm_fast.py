@@ -10,7 +10,6 @@ from ._operators import wrap_operator
 
 def apply(changes: Changes, torch: Any) -> None:
     from compatshim.kernel import fused, routing
-    from compatshim.kernel.context import is_plain_eager
     from compatshim.kernel.payoff import beats_stock
 
     def kernel_wins(
@@ -24,20 +23,23 @@ def apply(changes: Changes, torch: Any) -> None:
         eps: float,
         cudnn_enabled: bool,
     ) -> bool:
-        return (
-            is_plain_eager()  # First, so that no tracer sees the sizes being compared.
-            and beats_stock(input, training, fused.INSTRUCTION_SET)
-            and routing.fits_kernel(input, weight, bias, running_mean, running_var, training, momentum, eps)
+        return beats_stock(input, training, fused.INSTRUCTION_SET) and routing.fits_kernel(
+            input, weight, bias, running_mean, running_var, training, momentum, eps
         )
 
     wrap_operator(changes, torch, "batch_norm", when=kernel_wins, fix=lambda _, *a, **k: routing.batch_norm(*a, **k))
 
 
+def require_kernel(torch: Any) -> bool:
+    if instruction_set() is None:
+        raise Unavailable("the C++ kernel was not built")
+    return True
+
+
 def reproduce() -> None:
     import torch
 
-    if instruction_set() is None:
-        raise Unavailable("the C++ kernel was not built")
+    require_kernel(torch)
     torch.set_num_threads(1)  # The more threads, the larger a call must be for the kernel to take it.
     norm = torch.nn.BatchNorm1d(2, momentum=1.0)
     frames = torch.tensor([[1.0, 10.0], [3.0, 30.0]]).repeat(4, 8192, 1)
@@ -55,7 +57,7 @@ PATCH = Patch(
     remedy="Call `compatshim.functional.batch_norm`, or pass the layer `x.contiguous()` for a part of the gain.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.functional.batch_norm.html",
     releases=">=1.8",
-    probe=lambda torch: instruction_set() is not None,
+    probe=require_kernel,
     opt_in=True,
     apply=apply,
     reproducer=reproduce,
