@@ -141,6 +141,9 @@ def factorizations():
     for upper in True, False:
         yield call("cholesky", positive_definite(2, 3, 3), upper, grad=whole)
     yield call("cholesky", -positive_definite(3, 3))
+
+
+def jit_names():
     names = {name for name in dir(torch.jit) if name[0] != "_"} - {"Any", "supported_ops"}
     yield sorted(names) + sorted(torch.jit.__all__)
 

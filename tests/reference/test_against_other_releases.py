@@ -6,7 +6,7 @@ import pickle
 import pytest
 import torch
 from reference import cases
-from support import run, stack_python
+from support import release, run, stack_python
 
 import compatshim  # noqa: F401
 
@@ -40,6 +40,9 @@ def assert_same(got, want, tolerance, where):
         ("torch-1.12", "numpy_names"),
         ("torch-2.13", "factorizations"),
         ("torch-2.13", "grad_scaler"),
+        pytest.param(
+            "torch-2.13", "jit_names", marks=pytest.mark.skipif(release(torch) < (2, 13), reason="older names")
+        ),
     ],
 )
 def test_results_match(stack, group, tmp_path):

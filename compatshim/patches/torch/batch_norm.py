@@ -49,7 +49,8 @@ def apply(changes: Changes, torch: Any) -> None:
         if layouts is None and device.type in ("cpu", "cuda"):
             healthy[kind] = healthy_layouts(dtypes, device, training)
         call = input.dim(), layout_of(input), dense, autocast_dtype(device.type)
-        return input.numel() != 0 and input.layout == torch.strided and fails(dtypes, device, training, *call)
+        # numel comes last: torch.jit.trace records it, and a healthy call must add nothing to a trace.
+        return fails(dtypes, device, training, *call) and input.layout == torch.strided and input.numel() != 0
 
     wrap_operator(changes, torch, "batch_norm", when=stock_fails, fix=coerce)
 
