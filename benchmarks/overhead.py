@@ -1,6 +1,7 @@
 """What the shim costs a program that does not need it, as ratios to the shim off. Run it in a stack with torch."""
 
 import os
+import py_compile
 import statistics
 import subprocess
 import sys
@@ -38,8 +39,10 @@ def start_up() -> None:
         without, installed = (Path(folder, name) for name in ("without", "installed"))
         for environment in without, installed:
             venv.create(environment, symlinks=True)
+        packages = next(installed.glob("lib/*/site-packages"))
         for name in "compatshim", "compatshim.pth", "_compatshim_boot.py":
-            (next(installed.glob("lib/*/site-packages")) / name).symlink_to(site / name)
+            (packages / name).symlink_to(site / name)
+        py_compile.compile(str(packages / "_compatshim_boot.py"))  # As an installer would.
         for label, limit, variables in ("installed and idle", "1.03x", {}), ("active", "1.25x", {"COMPATSHIM": "1"}):
             row(
                 f"bare start, {label}",

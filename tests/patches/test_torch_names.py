@@ -80,3 +80,16 @@ def test_weights_only_true_keeps_failing_where_it_cannot_be_honoured():
     saved.seek(0)
     with pytest.raises(TypeError, match="weights_only"):
         torch.load(saved, weights_only=True)
+
+
+@pytest.mark.skipif(release(torch) < (2, 1), reason="the faults must be there")
+def test_on_an_untried_release_the_probes_decide():
+    program = """
+        import torch
+        torch.__version__ = "9.0.0.dev20300101"
+        torch.Tensor.__rsub__ = lambda self, other: ~self
+        import compatshim
+        states = {it.id: it.state for it in compatshim.status()}
+        print(*(states[f"torch.{what}"] for what in ("one_minus_mask", "byte_masks", "stft_real_layout")))
+    """
+    assert python(program).stdout == "skipped applied applied\n"

@@ -7,6 +7,9 @@ import re
 import threading
 from typing import Any, Callable
 
+from compatshim.engine import versions
+
+FIRST_UNTRIED = (2, 17)
 # Anything else, such as running out of memory, says nothing about the kernel.
 _ABOUT_DTYPES = r"(?i)not implemented for|scalar ?type|dtype|expected.*type|INTERNAL ASSERT|Half|BFloat16"
 
@@ -26,8 +29,10 @@ def autocast_dtype(device_type: str) -> Any:
     return None
 
 
-def raises(call: Callable[[], object]) -> bool:
-    """For a gate: whether a call that has no side effects still fails on this release."""
+def still_raises(call: Callable[[], object]) -> bool:
+    """For an open-ended gate: whether a call that failed on every release tried, without side effects, fails here."""
+    if (0,) < (versions.release(versions.detect("torch")) or ()) < FIRST_UNTRIED:
+        return True  # torch's first error costs 10 ms, too much to spend on a known answer.
     try:
         call()
     except (RuntimeError, TypeError):

@@ -5,7 +5,7 @@ from typing import Any
 from compatshim import Changes, Patch
 
 from ._operators import wrap_operator
-from ._probes import raises
+from ._probes import still_raises
 
 OPERATORS = ["masked_fill", "masked_scatter", "masked_select"]
 IN_PLACE = ["masked_fill_", "masked_scatter_"]
@@ -26,8 +26,7 @@ def apply(changes: Changes, torch: Any) -> None:
 
 
 def has_fault(torch: Any) -> bool:
-    mask = torch.zeros(1, dtype=torch.uint8, device="cpu")
-    return raises(lambda: mask.masked_fill(mask, 0))
+    return still_raises(lambda: (mask := torch.zeros(1, dtype=torch.uint8, device="cpu")).masked_fill(mask, 0))
 
 
 def reproduce() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from compatshim import Changes, Patch
 
 from ._operators import wrap_operator
-from ._probes import raises
+from ._probes import still_raises
 
 
 def apply(changes: Changes, torch: Any) -> None:
@@ -35,7 +35,7 @@ PATCH = Patch(
     link="https://github.com/pytorch/pytorch/releases/tag/v1.2.0",
     symptoms=[r"Subtraction, the `-` operator, with a bool tensor is not supported"],
     releases=">=1.2",
-    probe=lambda torch: raises(lambda: 1 - torch.empty(0, dtype=torch.bool, device="cpu")),
+    probe=lambda torch: still_raises(lambda: 1 - torch.empty(0, dtype=torch.bool, device="cpu")),
     apply=apply,
     reproducer=reproduce,
 )

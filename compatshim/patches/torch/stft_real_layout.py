@@ -5,7 +5,7 @@ from typing import Any
 from compatshim import Call, Changes, Patch
 
 from ._operators import wrap_operator
-from ._probes import raises
+from ._probes import still_raises
 
 WINDOW, RETURN_COMPLEX = 3, 8  # Positions among stft's arguments after the input.
 
@@ -42,8 +42,7 @@ def apply(changes: Changes, torch: Any) -> None:
 
 
 def has_fault(torch: Any) -> bool:
-    ones = torch.ones(2, dtype=torch.float32, device="cpu")
-    return raises(lambda: torch.stft(ones, 2, 1, window=ones, center=False))
+    return still_raises(lambda: torch.stft(ones := torch.ones(2, device="cpu"), 2, 1, window=ones, center=False))
 
 
 def reproduce() -> None:
