@@ -10,7 +10,7 @@ from compatshim.kernel.layout import is_dense_channels_last
 # With fewer elements for each thread, the kernel's Python costs more than its loops save.
 _MIN_STRIDED = 1 << 15
 _MIN_DENSE_TRAINING = 1 << 19
-_MIN_DENSE_EVALUATION = 1 << 20
+_MIN_DENSE_EVALUATION = {torch.bfloat16: 1 << 20, torch.float16: 1 << 21}
 # The same for the work that it does once for each channel.
 _MIN_STRIDED_PER_CHANNEL = 32
 _MIN_DENSE_PER_CHANNEL = 2048
@@ -30,6 +30,6 @@ def beats_stock(input: torch.Tensor, training: bool, instruction_set: str) -> bo
             return False
     if not is_plain_eager():  # Before the sizes, so that no tracer sees them being compared.
         return False
-    per_thread = (_MIN_DENSE_TRAINING if training else _MIN_DENSE_EVALUATION) if is_dense else _MIN_STRIDED
+    per_thread = (_MIN_DENSE_TRAINING if training else _MIN_DENSE_EVALUATION[dtype]) if is_dense else _MIN_STRIDED
     per_channel = _MIN_DENSE_PER_CHANNEL if is_dense else _MIN_STRIDED_PER_CHANNEL
     return input.numel() >= max(per_thread * torch.get_num_threads(), per_channel * input.shape[1])

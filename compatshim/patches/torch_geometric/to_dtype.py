@@ -53,10 +53,12 @@ def has_fault(torch_geometric: Any) -> bool:
     from torch_geometric.data import Data
 
     try:
-        out = Data(x=torch.zeros(1, dtype=torch.float32), ids=torch.zeros(1, dtype=torch.int64)).to(torch.float64)
+        out = Data(x=torch.zeros(1, dtype=torch.float32), edge_index=torch.zeros(2, 1, dtype=torch.int64)).to(
+            torch.float64
+        )
     except TypeError:
         return True
-    return (out.x.dtype, out.ids.dtype) != (torch.float64, torch.int64)
+    return (out.x.dtype, out.edge_index.dtype) != (torch.float64, torch.int64)
 
 
 def reproduce() -> None:
