@@ -31,7 +31,6 @@ TOOLING = "tests/harmless/test_tooling.py"
 CURRENT = "tests/harmless/test_current_libraries.py"
 REFERENCE = "tests/reference/test_against_other_releases.py"
 LIBRARIES = "tests/libraries"
-OLD_PYG = "torch==1.8.1 numpy<1.24 setuptools wheel ninja scipy"
 
 STACKS = {
     "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping"),
@@ -79,15 +78,12 @@ STACKS = {
     "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET),
     "mxnet-1.9-numpy-2": Stack("3.12", "mxnet==1.9.1", full=MXNET, forced="numpy==2.5.5"),
     "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET),
-    **{
-        f"pyg-{version}": Stack(
-            "3.8",
-            f"{OLD_PYG} torch_geometric=={version}",
-            full=f"{PYG} tests/contract",
-            compiled="torch_scatter==2.0.8 torch_sparse==0.6.12",
-        )
-        for version in ("1.7.2", "2.2.0")
-    },
+    "pyg-1.7.2": Stack(
+        "3.8",
+        "torch==1.8.1 numpy<1.24 setuptools wheel ninja scipy torch_geometric==1.7.2 psutil pyyaml yacs",
+        full=f"{PYG} tests/patches/test_pyg_2_compiled.py tests/contract",
+        compiled="torch_scatter==2.0.8 torch_sparse==0.6.12",
+    ),
 }
 
 #: Too old for the shim. They only record what the rebuilt functions are compared with.

@@ -150,7 +150,10 @@ def test_the_known_workaround_for_old_graphs_still_works():
 
 @needs_pyg_2
 def test_an_old_processed_dataset_gives_its_graphs():
-    dataset = pyg.InMemoryDataset()
+    class Processed(pyg.InMemoryDataset):
+        pass
+
+    dataset = Processed()
     dataset.data = old_layout(edge_index=torch.tensor([[0, 2], [1, 0]]), **{"__num_nodes__": [2, 7]})
     dataset.slices = {"edge_index": torch.tensor([0, 1, 2])}
     assert [(it.num_nodes, it.edge_index.tolist()) for it in dataset] == [(2, [[0], [1]]), (7, [[2], [0]])]

@@ -7,6 +7,7 @@ from support import ROOT, run
 
 KERNEL = "from compatshim.kernel import instruction_set; print(instruction_set())"
 NO_COMPILER = {"CC": "false", "CXX": "false"}
+QUICK_COMPILER = dict.fromkeys(["CC", "CXX"], ROOT / "tests" / "quick-c++")
 
 
 def test_the_wheel_is_abi3_typed_and_licensed(dist):
@@ -28,9 +29,9 @@ def test_it_installs_activates_and_leaves_nothing_behind(environment, dist, chec
 
     def pip(verb, *arguments):
         if installer == "uv":
-            venv.uv_pip(verb, *arguments)
+            venv.uv_pip(verb, *arguments, **QUICK_COMPILER)
         else:
-            venv.run("-m", "pip", verb, *["--yes"] * (verb == "uninstall"), *arguments, timeout=900)
+            venv.run("-m", "pip", verb, *["--yes"] * (verb == "uninstall"), *arguments, timeout=900, **QUICK_COMPILER)
 
     pip("install", what)
     assert venv.is_active(COMPATSHIM=1) and not venv.is_active()
