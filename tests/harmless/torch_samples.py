@@ -7,6 +7,7 @@ import random
 import re
 import warnings
 
+import numpy
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.common_modules import module_db
@@ -49,6 +50,7 @@ def outcome(call, state):
 def listed(samples):
     """Some sample makers cannot make some dtypes; what they made until then is used."""
     torch.manual_seed(0)
+    numpy.random.seed(0)
     random.seed(0)
     made = []
     try:
