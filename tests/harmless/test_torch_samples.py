@@ -8,6 +8,7 @@ from support import run
 
 #: The samples that may go from an error to a result.
 MENDED = r"(?i)(batch|layer|group|instance)_?norm.*float16|^i?stft|^__rsub__.*bool|^solve"
+MENDED += r"|^masked_scatter  mistake 1 "  # A uint8 mask.
 
 
 def outcomes(shim):
