@@ -93,10 +93,11 @@ def running() -> None:
         operands = torch.ones(2, 2, dtype=dtype), *(torch.ones(2) for _ in range(4)), False, 0.1, 1e-5, False
 
         def call(operands: tuple = operands) -> float:
-            return min(timeit.repeat(lambda: torch.batch_norm(*operands), number=500, repeat=5)) / 500
+            return min(timeit.repeat(lambda: torch.batch_norm(*operands), number=100, repeat=10)) / 100
 
-        extra = statistics.median(call() - without_shim(call) for _ in range(15))
-        print(f"| healthy {dtype} batch norm | {without_shim(call) * 1e6:.1f} us | +{extra * 1e6:.2f} us | +2 us |")
+        # The least of many short runs: a difference this small drowns in any other statistic.
+        off, on = (min(times) * 1e6 for times in zip(*[(without_shim(call), call()) for _ in range(60)]))
+        print(f"| healthy {dtype} batch norm | {off:.1f} us | {on - off:+.2f} us | +2 us |")
 
 
 if __name__ == "__main__":
