@@ -11,7 +11,7 @@ import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
-from compatshim.cli import fresh
+from compatshim.cli import isolated
 from compatshim.cli.scan import verdicts
 from compatshim.cli.scan.project import Project
 
@@ -62,7 +62,7 @@ def main():
     sys.path.append(str(Path(__file__).parent))
     from scan import time_answers as job  # By a name that the other process can import.
 
-    judging, answers = fresh.call_past_fatal_imports(job, project.questions(), **verdicts.EVERY_PATCH)
+    judging, answers = isolated.call_past_fatal_imports(job, project.questions(), **verdicts.EVERY_PATCH)
     listing, _ = timed(lambda: project.findings(answers.verdicts))
     ratio = (reading + judging + listing) / parsing
     lines = sum(Path(file).read_bytes().count(b"\n") for file in files)

@@ -1,19 +1,21 @@
 """Run pinned research code, unmodified, on another PyTorch release. Importing this package switches it on."""
 
-from __future__ import annotations
+import sys as _sys
 
 from .engine import activation as _activation
+from .engine import settings as _settings
+from .patches import PACKAGES as _PACKAGES
 
 TYPE_CHECKING = False  # Importing typing would cost more than the rest of start-up.
 if TYPE_CHECKING:
     from typing import Any, ContextManager
 
     from .engine.changes import Changes
+    from .engine.control import PatchStatus
     from .engine.declaration import Call, Patch, Unavailable
-    from .engine.lifecycle import PatchStatus
     from .engine.reporting import CompatShimWarning, PatchError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Call",
     "Changes",
@@ -28,53 +30,75 @@ __all__ = [
     "status",
 ]
 
+#: Loaded at first use.
 _HOMES = {
-    "Call": "declaration",
-    "Changes": "changes",
-    "CompatShimWarning": "reporting",
-    "Patch": "declaration",
-    "PatchError": "reporting",
-    "PatchStatus": "lifecycle",
-    "Unavailable": "declaration",
+    "Call": "engine.declaration",
+    "Changes": "engine.changes",
+    "CompatShimWarning": "engine.reporting",
+    "Patch": "engine.declaration",
+    "PatchError": "engine.reporting",
+    "PatchStatus": "engine.control",
+    "Unavailable": "engine.declaration",
+    "set_era": "era",
 }
 
 
-def status() -> list[PatchStatus]:
+def status() -> "list[PatchStatus]":
     """The id, state and reason of every patch, sorted by id. Imports no target."""
-    from .engine import lifecycle
+    from .engine import control
 
-    return lifecycle.status()
+    return control.status()
 
 
 def enable(*globs: str) -> None:
     """Switch on the patches whose ids match, opt-in ones too, here and in child processes."""
-    from .engine import lifecycle
+    from .engine import control
 
-    lifecycle.choose(globs, on=True)
+    control.choose(globs, on=True)
 
 
 def disable(*globs: str) -> None:
     """Switch off the patches whose ids match, and put the original objects back."""
-    from .engine import lifecycle
+    from .engine import control
 
-    lifecycle.choose(globs, on=False)
+    control.choose(globs, on=False)
 
 
-def disabled(*globs: str) -> ContextManager[None]:
+def disabled(*globs: str) -> "ContextManager[None]":
     """Switch off the matching patches, for the whole process, until the block ends."""
-    from .engine import lifecycle
+    from .engine import control
 
-    return lifecycle.disabled(globs)
+    return control.disabled(globs)
 
 
-def __getattr__(name: str) -> Any:
-    from importlib import import_module
+def _load(module: str) -> "Any":
+    __import__(f"{__name__}.{module}")
+    return _sys.modules[f"{__name__}.{module}"]
 
-    if name == "functional":
-        return import_module(".functional", __name__)
+
+def __getattr__(name: str) -> "Any":
+    if name in ("functional", "kit"):
+        return _load(name)
     if name in _HOMES:
-        return getattr(import_module(f".engine.{_HOMES[name]}", __name__), name)
+        return getattr(_load(_HOMES[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-_activation.activate()
+def _is_our_command() -> bool:
+    """The command only reports on programs and starts them, so its own process is left as it is."""
+    program = getattr(_sys, "argv", None) or [""]
+    if program[0] != "-m":
+        return program[0].endswith("/compatshim")
+    frame = _sys._getframe()
+    while frame.f_back is not None:
+        frame = frame.f_back
+    return frame.f_globals.get("__name__") == "runpy" and frame.f_locals.get("mod_name") == __name__
+
+
+_activation.declare(_PACKAGES)
+if not (_settings.SWITCHED_OFF or _is_our_command()):
+    _activation.activate()
+    if _settings.ERA:
+        _load("era").activate()
+    if _settings.DEVICE:
+        _load("device").activate()

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from typing import Sequence
 
-from ..engine import lifecycle, selection
-from ..engine.activation import INTERPRETER
+from ..engine import activation, lifecycle, selection
 from ..engine.declaration import Patch
+from ..engine.state import INTERPRETER
 from . import UsageError
 
 
+@functools.lru_cache(maxsize=None)
 def patches() -> list[Patch]:
-    lifecycle.read_plugins()
+    activation.read_plugins()
     return lifecycle.patches()
 
 

@@ -13,9 +13,9 @@ from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Iterator, NamedTuple
 
-from ..engine import lifecycle, selection
+from ..engine import control, selection
 from ..engine.declaration import Patch, Unavailable
-from . import declared, fresh, terminal, worker
+from . import declared, isolated, terminal, worker
 
 EXAMPLES = """\
   compatshim doctor
@@ -70,8 +70,8 @@ def examine(patches: list[Patch], limit: float) -> Iterator[tuple[Patch, str, st
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_PROCESSES)) as pool:
         try:
             for patch in patches:
-                if declared.is_installed(declared.package_of(patch)):
-                    both = {"COMPATSHIM": "0"}, fresh.enabling(patch.id)
+                if patch.if_missing or declared.is_installed(declared.package_of(patch)):
+                    both = {"COMPATSHIM": "0"}, {**isolated.enabling(patch.id), **patch.trial_variables()}
                     trials[patch.id] = [pool.submit(try_out, patch.id, limit, variables) for variables in both]
             for patch in patches:
                 if patch.id in trials:
@@ -82,7 +82,7 @@ def examine(patches: list[Patch], limit: float) -> Iterator[tuple[Patch, str, st
             for pair in trials.values():
                 for trial in pair:
                     trial.cancel()
-            fresh.kill_all()
+            isolated.kill_all()
 
 
 def judge(patch: Patch, stock: Trial, shim: Trial) -> tuple[str, str]:
@@ -95,11 +95,11 @@ def judge(patch: Patch, stock: Trial, shim: Trial) -> tuple[str, str]:
         return "unaffected", shim.reason
     if not stock.error:
         return "unaffected", "passes without the shim"
-    return "fixed", ("opt-in; " if patch.opt_in and selection.objection(patch) else "") + f"was {stock.error}"
+    return "fixed", ("opt-in; " if patch.opt_in and selection.why_off(patch) else "") + f"was {stock.error}"
 
 
 def try_out(id: str, limit: float, variables: dict[str, str]) -> Trial:
-    outcome = fresh.call(reproduce, id, seconds=limit, variables=variables)
+    outcome = isolated.call(reproduce, id, seconds=limit, variables=variables)
     return Trial(f"a process that {outcome.failure}") if outcome.failure else outcome.answer
 
 
@@ -112,7 +112,7 @@ def reproduce(id: str) -> Trial:
         trial = Trial(str(missing) or "the reproducer cannot run here", unavailable=True)
     except Exception as error:
         trial = Trial(describe(error), unavailable=something_is_missing(error))
-    status = next(status for status in lifecycle.status() if status.id == id)
+    status = next(status for status in control.status() if status.id == id)
     return trial._replace(state=status.state, reason=status.reason)
 
 

@@ -12,7 +12,8 @@ from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
 
 from ..engine import selection
-from . import UsageError, declared, symptoms, terminal
+from ..engine.rows import Row
+from . import UsageError, declared, row_symptoms, symptoms, terminal
 from .left_alone import FAULTS, LeftAlone
 from .symptoms import Fault
 
@@ -35,7 +36,8 @@ def run(arguments: Namespace) -> int:
     if not faults:
         print("This is no fault that compatshim knows.\n`compatshim scan PATH` looks for broken uses in the code.")
         return 1
-    print("\n\n".join(map(describe, faults)))
+    matches = row_symptoms.in_text(" ".join(words)) or row_symptoms.named(words[0].strip())
+    print("\n\n".join(describe(fault, [it.row for it in matches if it.patch is fault]) for fault in faults))
     return 0
 
 
@@ -49,6 +51,8 @@ def standard_input() -> str:
 
 def named(words: list[str]) -> list[Fault]:
     """The faults that these ids or globs name; none if the words are a message."""
+    if not all(re.fullmatch(r"[\w.*?\[\]!-]{1,80}", word) for word in words):
+        return []
     known: list[Fault] = [*declared.patches(), *FAULTS]
     found = [[it for it in known if fnmatchcase(it.id, word) or it.id.startswith(f"{word}.")] for word in words]
     if all(found):
@@ -59,7 +63,8 @@ def named(words: list[str]) -> list[Fault]:
     owner, _, name = words[0].rpartition(".")
     errors = f"{words[0]}\nNo module named '{words[0]}'\nmodule '{owner}' has no attribute '{name}'"
     by_call = [it for it in declared.patches() if any(call.name == words[0] for call in it.calls)]
-    if faults := [*dict.fromkeys([*by_call, *symptoms.faults_in(errors)])]:
+    by_row = map(symptoms.fault_of, row_symptoms.named(words[0]))
+    if faults := [*dict.fromkeys([*by_call, *by_row, *symptoms.faults_in(errors)])]:
         return faults
     raise UsageError(
         f"no patch matches {words[0]!r}; the nearest is {declared.nearest(words[0], [it.id for it in known])}"
@@ -79,12 +84,13 @@ def fields(fault: Fault) -> dict[str, str]:
     return {label: text for label, text in described.items() if text}
 
 
-def describe(fault: Fault) -> str:
-    rows = fields(fault)
+def describe(fault: Fault, matched: list[Row]) -> str:
+    rows = {"Here": " ".join(map(row_symptoms.describe, matched))} if matched else {}
+    rows.update(fields(fault))
     if isinstance(fault, LeftAlone):
         kind = "left alone on purpose"
     else:
         kind = "opt-in" if fault.opt_in else "on by default"
-        rows["Use"] = selection.objection(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
+        rows["Use"] = selection.why_off(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
     lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
     return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines])

@@ -12,9 +12,9 @@ from collections import Counter
 from typing import Any
 
 from .. import __version__, kernel
-from ..engine import lifecycle, versions
-from ..engine.activation import INTERPRETER
-from . import declared, fresh, terminal, worker
+from ..engine import control, versions
+from ..engine.state import INTERPRETER
+from . import declared, isolated, terminal, worker
 from .routes import routes
 
 EXAMPLES = """\
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
         "executable": sys.executable,
         "activation": routes(),
         "instruction_set": kernel.instruction_set(),
-        **fresh.call_past_fatal_imports(import_targets),
+        **isolated.call_past_fatal_imports(import_targets),
     }
     (terminal.print_json if arguments.json else show)(report)
     return int(any(patch["state"] == "failed" for patch in report["patches"]))
@@ -54,7 +54,7 @@ def import_targets(importer: worker.Importer) -> dict[str, Any]:
                 obstacles[target] = f"{package} is not installed"
         except Exception as error:
             obstacles[target], errors[target] = f"{target} fails to import", worker.summary(error)
-    states = [status._asdict() for status in lifecycle.status()]
+    states = [status._asdict() for status in control.status()]
     for state in states:
         if state["state"] == "waiting":
             state["reason"] = obstacles.get(patches[state["id"]].target, state["reason"])

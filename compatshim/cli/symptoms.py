@@ -7,7 +7,7 @@ from typing import Union
 
 from ..engine import reporting
 from ..engine.declaration import Patch
-from . import declared
+from . import declared, row_symptoms
 from .left_alone import FAULTS, LeftAlone
 
 Fault = Union[Patch, LeftAlone]
@@ -24,7 +24,14 @@ def faults_in(text: str) -> list[Fault]:
     if len(pieces) > 1:
         pieces = [piece for piece in pieces if any(word in piece.lower() for word in _SIGNS_OF_TROUBLE)]
     known: list[Fault] = [*declared.patches(), *FAULTS]
-    return [fault for fault in known if any(shows(fault, piece) for piece in pieces)]
+    by_row = [fault_of(match) for piece in pieces for match in row_symptoms.in_text(piece)]
+    return list(dict.fromkeys(by_row + [fault for fault in known if any(shows(fault, piece) for piece in pieces)]))
+
+
+def fault_of(match: row_symptoms.Match) -> Fault:
+    row = match.row
+    fault = f"`{row.name}` went in release {row.release}."
+    return match.patch or LeftAlone(row.name, fault, "Nothing has exactly its meaning now.", row.successor, ())
 
 
 def shows(fault: Fault, text: str) -> bool:

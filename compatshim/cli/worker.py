@@ -1,4 +1,4 @@
-"""The far end of `fresh.call`."""
+"""The far end of `isolated.call`."""
 
 from __future__ import annotations
 

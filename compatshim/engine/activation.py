@@ -1,57 +1,116 @@
-"""What `import compatshim` does: watch for the target packages, and load nothing else until one comes."""
-
-from __future__ import annotations
+"""What `import compatshim` does: watch for the declared packages, and load nothing else until one comes."""
 
 import os
 import sys
 
-from . import hook, settings
+from . import hook, settings, state
 
-PATCHES_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "patches")
-#: The patch folder whose target is the interpreter itself.
-INTERPRETER = "python"
-
-_watched: dict[str, hook.Watcher] = {}
+PLUGIN_GROUP = "compatshim.patches"
+#: These need the standard library, which is safe to import at activation but not in the middle of another import.
+_SELECTION_AND_LOG = ("COMPATSHIM_ENABLE", "COMPATSHIM_DISABLE", "COMPATSHIM_CHOICES", "COMPATSHIM_LOG")
 
 
-def patched_packages() -> list[str]:
-    return sorted(name for name in os.listdir(PATCHES_FOLDER) if name.isidentifier() and name[0] != "_")
+class PackageWatcher(hook.Watcher):
+    """Loads a package's patches when one of its modules is first imported."""
 
+    def __init__(self, name: str, package: state.Package) -> None:
+        self.name, self.package = name, package
 
-class TargetWatcher(hook.Watcher):
     def before(self, spec: object) -> None:
-        from . import lifecycle
-
-        lifecycle.target_starting(self.name)
+        if self.package.name != state.INTERPRETER:  # Its patches wait for the module, which we may need ourselves.
+            self._load()
 
     def after(self, module: object, late: bool) -> None:
-        from . import lifecycle
+        self._load()
+        if self.package.name != state.INTERPRETER:
+            from . import lifecycle
 
-        lifecycle.target_imported(self.name, late)
+            read_plugins()  # The program may have added to sys.path.
+            lifecycle.check_globs()
 
-    def submodule_reloaded(self) -> None:
-        self.after(None, late=False)
+    def missing(self) -> None:
+        if self.name in self.package.stands_in:
+            self._load()
+
+    def _load(self) -> None:
+        if self.package.name not in state.loaded_packages:
+            from . import lifecycle
+
+            lifecycle.load_package(self.package.name)
 
 
-def watch_target(name: str) -> None:
-    watcher = TargetWatcher(name)
-    if name != INTERPRETER and _watched.setdefault(name, watcher) is watcher:
-        hook.watch(watcher)
+class StartUpWatcher(hook.Watcher):
+    """Python looks for sitecustomize once every .pth file has added its folders to the path."""
+
+    def before(self, spec: object) -> None:
+        read_plugins()
+
+    def missing(self) -> None:
+        read_plugins()
+
+
+def declare(packages: "list[state.Package]") -> None:
+    state.packages.update((package.name, package) for package in packages)
 
 
 def activate() -> None:
-    if settings.SWITCHED_OFF:
-        return
     was_judged_at_start = "_compatshim_boot" in sys.modules
     if settings.word("COMPATSHIM") not in ("", *settings.ON) and not was_judged_at_start:
-        from .reporting import warn
-
-        warn(f"COMPATSHIM={os.environ['COMPATSHIM']!r} is neither on (1) nor off (0); ignored")
+        _warn(f"COMPATSHIM={os.environ['COMPATSHIM']!r} is neither on (1) nor off (0); ignored")
+    if settings.FILE_PROBLEM:
+        _warn(settings.FILE_PROBLEM)
     settings.pass_to_children()
-    for package in patched_packages():
-        watch_target(package)
-    # The interpreter's patches are all opt-in, so most starts need not read them.
-    if "COMPATSHIM_ENABLE" in settings.INHERITED or "COMPATSHIM_CHOICES" in settings.INHERITED:
+    if any(name in settings.INHERITED for name in _SELECTION_AND_LOG):
         from . import lifecycle
 
-        lifecycle.open_interpreter()
+        lifecycle.update_all()
+    for package in state.packages.values():
+        for name in {*package.imports, *package.stands_in}:
+            hook.watch(PackageWatcher(name, package))
+    if _is_starting_up() and "sitecustomize" not in sys.modules:
+        hook.watch(StartUpWatcher("sitecustomize"))
+    else:
+        read_plugins()
+
+
+def read_plugins() -> None:
+    """Loads the plugins in those folders of sys.path that have not been searched yet."""
+    for folder in list(sys.path):
+        if isinstance(folder, str) and folder not in state.folders_searched_for_plugins:
+            state.folders_searched_for_plugins.add(folder)
+            for metadata in _metadata_naming_the_group(folder):
+                from . import lifecycle
+
+                lifecycle.load_plugin(metadata, PLUGIN_GROUP)
+
+
+def _metadata_naming_the_group(folder: str) -> "list[str]":
+    """A plain search first: importlib.metadata alone would take several times as long as Python's start."""
+    try:
+        names = [name for name in os.listdir(folder or ".") if name.endswith((".dist-info", ".egg-info"))]
+    except OSError:
+        return []
+    found = []
+    for name in sorted(names):
+        distribution = name.partition("-")[0].lower()
+        if distribution in state.plugin_distributions:  # An earlier folder of the path hides this one.
+            continue
+        try:
+            with open(f"{folder or '.'}/{name}/entry_points.txt", "rb", buffering=0) as file:
+                names_the_group = PLUGIN_GROUP.encode() in file.read()
+        except OSError:
+            continue
+        if names_the_group:
+            state.plugin_distributions.add(distribution)
+            found.append(os.path.join(folder, name))
+    return found
+
+
+def _is_starting_up() -> bool:
+    return getattr(getattr(sys.modules.get("site"), "__spec__", None), "_initializing", False)
+
+
+def _warn(message: str) -> None:
+    from .reporting import warn
+
+    warn(message)

@@ -4,77 +4,81 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib import import_module
-from typing import Any, Iterator
 
-from . import reporting
-from .activation import PATCHES_FOLDER, patched_packages
+from . import reporting, state
 from .declaration import Patch
+from .rows import Row, Table
 
-PLUGIN_GROUP = "compatshim.patches"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
 
-
-def own_ids(package: str | None = None) -> list[str]:
-    """Read off the file names, so no patch file is loaded."""
-    return [
-        f"{folder}.{file[:-3]}"
-        for folder in patched_packages()
-        if package in (None, folder)
-        for file in sorted(os.listdir(os.path.join(PATCHES_FOLDER, folder)))
-        if file.endswith(".py") and file[:-3].isidentifier() and file[0] != "_"
-    ]
+PATCHES_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "patches")
+#: A package's behaviours sit in this folder of its own, and are loaded only under an era or for a listing.
+ERA_FOLDER = "era"
 
 
-def own_patches(package: str | None = None) -> Iterator[Patch]:
-    for id in own_ids(package):
+def own_patches(package: str | None = None, *, eras: bool = True) -> Iterator[Patch]:
+    for name in state.packages if package is None else [package]:
+        for module in _modules_in(name) + (_modules_in(name, ERA_FOLDER) if eras else []):
+            try:
+                __import__(f"compatshim.patches.{module}")
+                patches = _declared_by(sys.modules[f"compatshim.patches.{module}"])
+            except Exception as error:
+                reporting.failure(f"{module} could not be loaded", error)
+            else:
+                yield from patches
+
+
+def own_ids() -> list[str]:
+    """Read off the file names, so no patch file is loaded. Eras' behaviours are not among them."""
+    return [module for package in state.packages for module in _modules_in(package)]
+
+
+def plugin_patches(metadata_folder: str, group: str) -> Iterator[Patch]:
+    from importlib.metadata import Distribution
+
+    try:
+        entry_points = [entry for entry in Distribution.at(metadata_folder).entry_points if entry.group == group]
+    except Exception as error:
+        reporting.failure(f"the entry points in {metadata_folder} could not be read", error)
+        return
+    for entry_point in entry_points:
         try:
-            yield import_module(f"compatshim.patches.{id}").PATCH
-        except Exception as error:
-            reporting.failure(f"{id} could not be loaded", error)
-
-
-def plugin_patches() -> Iterator[Patch]:
-    """An entry point names a Patch, a list of them, or a module with a PATCH."""
-    for entry_point in _entry_points():
-        try:
-            loaded = entry_point.load()
-            loaded = getattr(loaded, "PATCH", loaded)
-            patches = loaded if isinstance(loaded, (list, tuple)) else [loaded]
-            if not all(isinstance(patch, Patch) for patch in patches):
-                raise TypeError(f"expected a compatshim.Patch or a list of them, got {loaded!r}")
+            patches = _declared_by(entry_point.load())
         except (Exception, SystemExit) as error:
             reporting.failure(f"plugin {entry_point.name} ({entry_point.value}) could not be loaded", error)
         else:
             yield from patches
 
 
-def _entry_points() -> Iterator[Any]:
-    for folder in _metadata_naming_the_group():
-        from importlib.metadata import Distribution
-
-        try:
-            yield from [entry for entry in Distribution.at(folder).entry_points if entry.group == PLUGIN_GROUP]
-        except Exception as error:
-            reporting.failure(f"the entry points in {folder} could not be read", error)
+def rows_of(patch: Patch) -> Iterator[Row]:
+    for path in patch.rows:
+        yield from Table(path)
 
 
-def _metadata_naming_the_group() -> Iterator[str]:
-    """A plain search first: importlib.metadata alone would spend the whole budget of `import torch`."""
-    seen = set()
-    for root in sys.path:
-        try:
-            names = sorted(os.listdir(root or "."))
-        except (OSError, TypeError):
-            continue
-        for name in names:
-            project = name.partition("-")[0].lower()
-            if not name.endswith((".dist-info", ".egg-info")) or project in seen:
-                continue
-            seen.add(project)
-            try:
-                with open(os.path.join(root, name, "entry_points.txt"), "rb") as file:
-                    names_the_group = PLUGIN_GROUP.encode() in file.read()
-            except OSError:
-                continue
-            if names_the_group:
-                yield os.path.join(root, name)
+def removed_table(package: str) -> Table | None:
+    """What the package has removed and no patch gives back. The successor of each row is its remedy."""
+    path = os.path.join(PATCHES_FOLDER, package, "removed.rows")
+    return Table(path) if os.path.exists(path) else None
+
+
+def removed_rows(package: str) -> Iterator[Row]:
+    yield from removed_table(package) or ()
+
+
+def _declared_by(source: Any) -> list[Patch]:
+    """A Patch, a list of them, or a module with either as PATCH or PATCHES."""
+    declared = getattr(source, "PATCH", None) or getattr(source, "PATCHES", source)
+    patches = list(declared) if isinstance(declared, (list, tuple)) else [declared]
+    if not all(isinstance(patch, Patch) for patch in patches):
+        raise TypeError(f"expected a compatshim.Patch or a list of them, got {declared!r}")
+    return patches
+
+
+def _modules_in(*folders: str) -> list[str]:
+    try:
+        files = sorted(os.listdir(os.path.join(PATCHES_FOLDER, *folders)))
+    except FileNotFoundError:
+        return []
+    return [".".join([*folders, file[:-3]]) for file in files if file.endswith(".py") and file[0] not in "_."]

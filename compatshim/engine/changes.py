@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import sys
-from importlib import import_module
-from importlib.machinery import ModuleSpec
-from types import FunctionType, ModuleType
-from typing import Any, Callable, Mapping, Sequence
 
-from . import hook, usage
-from .layers import MISSING, Layer, layer_for, ordinary_wrapper, own_attribute, restore
+from . import hook, state, supplies, usage
+from .layers import MISSING, Layer, layer_for, ordinary_wrapper, own_attribute, restore, stored_attribute
+from .supplies import Dispatcher, ModuleType, SuppliedAttribute, SuppliedLoader, Supply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from typing import Any, Callable, Mapping, Sequence
 
 
 class Changes:
@@ -18,9 +20,9 @@ class Changes:
     def __init__(self, patch_id: str, on_failure: Callable[[Exception], None]) -> None:
         self._patch_id, self._on_failure = patch_id, on_failure
         self._undo_steps: list[Callable[[], object]] = []
-        self._supplied: dict[ModuleType, dict[str, Callable[[], Any]]] = {}
+        self._supplied_names: dict[Any, dict[str, Supply]] = {}
         #: (module, name, original) for each wrapped name that `from module import name` could hold.
-        self._displaced: list[tuple[ModuleType, str, Any]] = []
+        self._displaced: list[tuple[Any, str, Any]] = []
 
     def wrap(
         self,
@@ -31,61 +33,59 @@ class Changes:
         fix: Callable[..., Any],
         also_on: Sequence[Any] = (),
         build: Callable[[Layer], Any] = ordinary_wrapper,
+        raises: type | None = None,
+        notes_use: bool = True,
     ) -> None:
         """Send the calls of `owner.name` for which `when(*args, **kwargs)` is true to `fix(stock, *args, **kwargs)`.
 
-        Every other call reaches the original untouched. `also_on` lists other owners of the same object.
+        Every other call reaches the original untouched.
+
+        also_on    other owners of the same object; the packages around a function's own module need no listing
+        build      makes the wrapper, for callables that need a special one
+        raises     what the original raises for those calls; a caller with its own fallback for that gets the original
+        notes_use  False if `fix` finds out only later whether it was needed, and calls `note_use` itself
         """
-        inner = _static_attribute(owner, name)
-        home = sys.modules.get(getattr(inner, "__module__", None) or "")
-        if isinstance(owner, ModuleType) and home is not None:
-            also_on = [*also_on, home]  # pickle looks a function up where it was defined.
-        others = [other for other in also_on if other is not owner and own_attribute(other, name) is inner]
-        self._put_on(layer_for(self._patch_id, owner, name, inner, build), [owner, *others], when, fix)
+        stored = stored_attribute(owner, name)
+        if stored is MISSING:
+            stored = getattr(owner, name)
         if isinstance(owner, ModuleType):
-            self._displaced.append((owner, name, inner))
+            also_on = [*also_on, *_packages_around(getattr(stored, "__module__", None))]
+            also_on += _packages_around(owner.__name__)
+            self._displaced.append((owner, name, stored))
+        others = [other for other in also_on if other is not owner and own_attribute(other, name) is stored]
+        layer = layer_for(self._patch_id, owner, name, stored, build)
+        layer.raises, layer.notes_use = raises, notes_use
+        self._undo_steps.append(layer.take_off)
+        layer.put_on([owner, *others], when, fix)
 
     def supply(self, owner: Any, name: str, value: Any) -> None:
-        """Give a module or class a name that it lacks."""
-        if isinstance(owner, ModuleType):
+        """Give a module or class a name that it lacks. A caller that is only asking does not see it."""
+        if isinstance(owner, (ModuleType, type)):
             self.supply_lazily(owner, name, lambda: value)
         elif not hasattr(owner, name):
             self.replace(owner, name, value)
-            if isinstance(value, FunctionType):  # Wrapped so that its use is seen.
-                self.wrap(owner, name, when=lambda *a, **k: True, fix=lambda stock, /, *a, **k: stock(*a, **k))
 
-    def supply_lazily(self, module: ModuleType, name: str, get: Callable[[], Any]) -> None:
-        """Give a module a name that it lacks; `get` is called at each access.
-
-        It is served by the module's `__getattr__`, so `dir()` and `import *` stay as they were.
-        """
-        if module not in self._supplied:
-            getters = self._supplied[module] = {}
-            inner = vars(module).get("__getattr__") or _no_such_attribute(module)
-            layer = layer_for(self._patch_id, module, "__getattr__", inner, ordinary_wrapper)
-            self._put_on(layer, [module], getters.__contains__, lambda _, name: getters[name]())
-        self._supplied[module][name] = get
+    def supply_lazily(self, module: Any, name: str, get: Callable[[], Any]) -> None:
+        """Like `supply`, for a module or a class; `get` is called at each access."""
+        supply = Supply(self._patch_id, get)
+        if isinstance(module, type):
+            self._supply_attribute(module, name, supply)
+            return
+        if module not in self._supplied_names:
+            self._supplied_names[module] = {}
+            self._add_names(module, self._supplied_names[module].get)
+        self._supplied_names[module][name] = supply
 
     def supply_module(self, name: str, contents: Callable[[], Mapping[str, Any]], *, package: bool = False) -> None:
-        """Make a missing module importable, and reachable as an attribute of its parent, which must be imported."""
-        loader = _SuppliedLoader(self._patch_id, contents)
-        parent_name, _, child = name.rpartition(".")
-
-        def withdraw() -> None:
-            hook.supplied.pop(name, None)
-            module = sys.modules.get(name)
-            if getattr(module, "__loader__", None) is loader:
-                del sys.modules[name]
-                if getattr(sys.modules.get(parent_name), "__dict__", {}).get(child) is module:
-                    delattr(sys.modules[parent_name], child)
-
-        self._undo_steps.append(withdraw)
-        hook.supplied[name] = lambda: ModuleSpec(name, loader, is_package=package)  # type: ignore[arg-type]
-        if parent_name in sys.modules:
-            self.supply_lazily(sys.modules[parent_name], child, lambda: import_module(name))
+        """Make a missing module importable, and reachable as an attribute of its parent, if that is imported."""
+        loader = SuppliedLoader(Supply(self._patch_id, contents))
+        self._add_modules(lambda wanted: loader.spec(name, package) if wanted == name else None)
+        parent, _, child = name.rpartition(".")
+        if parent in sys.modules:
+            self.supply_lazily(sys.modules[parent], child, lambda: supplies.submodule(name))
 
     def replace(self, owner: Any, name: str, value: Any) -> None:
-        """Set an attribute outright. Its use cannot be seen, so prefer `wrap` and `supply`."""
+        """Set an attribute outright. Everyone sees it and its use cannot be seen, so prefer `wrap` and `supply`."""
         previous = own_attribute(owner, name)
         setattr(owner, name, value)
 
@@ -118,9 +118,20 @@ class Changes:
         while self._undo_steps:
             self._undo_steps.pop()()
 
-    def _put_on(self, layer: Layer, owners: list[Any], when: Callable[..., object], fix: Callable[..., Any]) -> None:
-        self._undo_steps.append(layer.take_off)
-        layer.put_on(owners, when, fix)
+    def _add_names(self, module: Any, source: Callable[[str], Supply | None]) -> None:
+        dispatcher = Dispatcher.of(module)
+        dispatcher.sources.append(source)
+        self._undo_steps.append(lambda: dispatcher.remove(source))
+
+    def _add_modules(self, supplier: Callable[[str], ModuleSpec | None]) -> None:
+        state.module_suppliers.append(supplier)
+        self._undo_steps.append(lambda: supplies.withdraw_modules(self._patch_id))
+        self._undo_steps.append(lambda: state.module_suppliers.remove(supplier))
+
+    def _supply_attribute(self, owner: type, name: str, supply: Supply) -> None:
+        stored = stored_attribute(owner, name)
+        if stored is MISSING or (type(stored) is SuppliedAttribute and stored.holder is not owner):
+            self.replace(owner, name, SuppliedAttribute(owner, name, supply))
 
     def _watch(self, step: _Step) -> None:
         self._undo_steps.append(lambda: hook.unwatch(step))
@@ -156,28 +167,11 @@ class _Step(hook.Watcher):
             self._changes._on_failure(error)
 
 
-class _SuppliedLoader:
-    def __init__(self, patch_id: str, contents: Callable[[], Mapping[str, Any]]) -> None:
-        self._patch_id, self._contents = patch_id, contents
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        usage.record(self._patch_id)
-        vars(module).update(self._contents())
-
-
-def _static_attribute(owner: Any, name: str) -> Any:
-    """The attribute as it is stored, with descriptors unbound."""
-    for holder in owner.__mro__ if isinstance(owner, type) else [owner]:
-        if (value := own_attribute(holder, name)) is not MISSING:
-            return value
-    return getattr(owner, name)
-
-
-def _no_such_attribute(module: ModuleType) -> Callable[[str], Any]:
-    def __getattr__(name: str) -> Any:
-        raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-
-    return __getattr__
+def _packages_around(name: object) -> list[Any]:
+    """That module, where pickle looks a function up, and its parents, which may export it too."""
+    found = []
+    while isinstance(name, str) and name:
+        if isinstance(sys.modules.get(name), ModuleType):
+            found.append(sys.modules[name])
+        name = name.rpartition(".")[0]
+    return found

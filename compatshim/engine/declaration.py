@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Sequence
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .changes import Changes
+    from os import PathLike
+    from typing import Any, Callable, Sequence
 
 
 class Unavailable(Exception):
@@ -25,6 +25,10 @@ class Call:
         self.name, self.keyword, self.without, self.positional = name, keyword, without, positional
 
 
+def _change_nothing(changes: Any, module: Any) -> None:
+    """For a patch that is only rows."""
+
+
 class Patch:
     """One fault and its fix. Building the declaration must not import the target.
 
@@ -40,8 +44,10 @@ class Patch:
     early       applied before the target's code runs: there is no version yet, and `module` is None
     remedy      how to mend the code for good
     link        the upstream report or release note
-    symptoms    regular expressions for the error messages that the fault gives
-    calls       the broken calls; names that the patch supplies need no listing
+    symptoms    regular expressions for the error messages that the fault gives; rows need none
+    calls       the broken calls; rows, and names that the patch supplies, need no listing
+    rows        the paths of tables of mechanical changes, which are served after `apply`
+    if_missing  applied only when an import of the target finds nothing; `module` is None
     """
 
     def __init__(
@@ -50,7 +56,7 @@ class Patch:
         *,
         fault: str,
         fix: str,
-        apply: Callable[[Changes, Any], None],
+        apply: Callable[[Any, Any], None] = _change_nothing,
         reproducer: Callable[[], None],
         target: str = "",
         releases: str = "",
@@ -61,12 +67,16 @@ class Patch:
         link: str = "",
         symptoms: Sequence[str] = (),
         calls: Sequence[Call] = (),
+        rows: Sequence[str | PathLike[str]] = (),
+        if_missing: bool = False,
     ) -> None:
         package, _, what = id.partition(".")
         if not (package and what and id.replace(".", "_").replace("-", "_").isidentifier()):
             raise ValueError(f"a patch id has the form <package>.<what>; got {id!r}")
         if isinstance(symptoms, str):
             raise TypeError(f"{id}: symptoms is a list of regular expressions, not one string")
+        if isinstance(rows, str):
+            raise TypeError(f"{id}: rows is a list of paths, not one string")
         self.id = id
         self.fault = fault
         self.fix = fix
@@ -81,6 +91,16 @@ class Patch:
         self.link = link
         self.symptoms = tuple(symptoms)
         self.calls = tuple(calls)
+        self.rows = tuple(map(str, rows))
+        self.if_missing = if_missing
+
+    def why_off(self) -> str | None:
+        """For a subclass whose patches need a setting: what is lacking, or None. No `enable` overrides it."""
+        return None
+
+    def trial_variables(self) -> dict[str, str]:
+        """For such a subclass: the environment variables under which the reproducer passes."""
+        return {}
 
     def __repr__(self) -> str:
         return f"<Patch {self.id}>"

@@ -1,33 +1,36 @@
-"""The import hook: tells watchers when their modules load, and supplies modules that a release lacks."""
+"""The import hook: tells watchers when their modules load, and lets patches supply modules that are missing.
 
-from __future__ import annotations
+It wraps importlib's own search instead of joining `sys.meta_path`. So every finder is asked once and in its order,
+wherever and whenever it was inserted, and whichever of them answers, the answer passes through here.
+"""
 
 import sys
-from _thread import get_ident
+
+from . import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any, Sequence
 
-#: Specs for modules that patches supply, by name; a real module of that name wins.
-supplied: dict[str, Any] = {}
-
-_watchers: dict[str, list[Watcher]] = {}
-_searching: set[tuple[int, str]] = set()
-_running: set[str] = set()
-_finishing: set[str] = set()
+_importlib: "Any" = sys.modules["_frozen_importlib"]
+_stock_find_spec = _importlib._find_spec
 
 
 class Watcher:
+    """Hears about the imports of the module `name`."""
+
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def before(self, spec: Any) -> None:
+    def before(self, spec: "ModuleSpec") -> None:
         """The module is about to be created."""
 
-    def after(self, module: Any, late: bool) -> None:
+    def after(self, module: "Any", late: bool) -> None:
         """The module has run. `late`: it did so before the watch began, so others may have used it."""
+
+    def missing(self) -> None:
+        """No finder has the module."""
 
     def submodule_reloaded(self) -> None:
         """A module inside this top-level package was reloaded."""
@@ -39,97 +42,94 @@ class ImportWatch:
     def __init__(self, name: str, reloading: bool) -> None:
         self.name, self.reloading = name, reloading
 
-    def before(self, spec: ModuleSpec) -> None:
-        for watcher in _watching(self.name):
+    def before(self, spec: "ModuleSpec") -> None:
+        for watcher in state.watchers.get(self.name, ()):  # Not a copy: a watcher may add others.
             watcher.before(spec)
 
     def __enter__(self) -> None:
-        _running.add(self.name)
+        state.running_imports.add(self.name)
 
-    def __exit__(self, error_type: type | None, *_: object) -> None:
-        _running.discard(self.name)
+    def __exit__(self, error_type: "type | None", *_: object) -> None:
+        state.running_imports.discard(self.name)
         if error_type is None:
             self.finish()
 
     def finish(self) -> None:
         if self.name not in sys.modules:
             return
-        _finishing.add(self.name)
+        state.finishing_imports.add(self.name)
         try:
             package, dot, _ = self.name.partition(".")
-            for watcher in _watching(self.name):
+            for watcher in list(state.watchers.get(self.name, ())):
                 watcher.after(sys.modules[self.name], late=False)
             if self.reloading and dot:
-                for watcher in _watching(package):
+                for watcher in list(state.watchers.get(package, ())):
                     watcher.submodule_reloaded()
         finally:
-            _finishing.discard(self.name)
+            state.finishing_imports.discard(self.name)
 
 
-class Finder:
-    def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
-        reloading = target is not None and name.partition(".")[0] in _watchers
-        if name not in _watchers and name not in supplied and not reloading:
-            return None
-        search = get_ident(), name
-        if search in _searching:  # Another tool's hook, asked below, is asking every finder in turn.
-            return None
-        _searching.add(search)
-        try:
-            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
-            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
-        finally:
-            _searching.discard(search)
-        if spec is None and name in supplied:
-            spec = supplied[name]()
-        if spec is not None and hasattr(spec.loader, "exec_module"):
-            from .unseen_importlib_bootstrap import WatchedLoader
+def _find_spec(name: str, path: "Sequence[str] | None", target: "Any" = None) -> "ModuleSpec | None":
+    spec = _stock_find_spec(name, path, target)
+    if spec is None:
+        spec = _supplied_spec(name)
+    reloading = target is not None and name.partition(".")[0] in state.watchers
+    if spec is not None and spec.loader is not None and (reloading or state.watchers.get(name)):
+        from .unseen_importlib_bootstrap import watched
 
-            spec.loader = WatchedLoader(spec.loader, ImportWatch(name, reloading))  # type: ignore[assignment]
-        return spec
+        spec.loader = watched(spec.loader, ImportWatch(name, reloading))
+    return spec
 
 
-_finder = Finder()
+def _supplied_spec(name: str) -> "ModuleSpec | None":
+    for watcher in state.watchers.get(name, ()):
+        watcher.missing()
+    for supplier in list(state.module_suppliers):
+        if spec := supplier(name):
+            return spec
+    return None
 
 
 def watch(watcher: Watcher) -> None:
     """Report every import of the watcher's module, starting with one that has happened already."""
-    if _finder not in sys.meta_path:
-        sys.meta_path.insert(0, _finder)
+    if not state.watchers:
+        _install()
     name = watcher.name
-    _watchers.setdefault(name, []).append(watcher)
+    state.watchers.setdefault(name, []).append(watcher)
     module = sys.modules.get(name)
-    if module is None or name in _running:
+    if module is None or name in state.running_imports:
         return
-    spec = getattr(module, "__spec__", None)
-    if name in _finishing or not _join_running_import(name, spec):
-        watcher.after(module, late=name not in _finishing)
+    is_finishing = name in state.finishing_imports
+    if is_finishing or not _join_running_import(name, getattr(module, "__spec__", None)):
+        watcher.after(module, late=not is_finishing)
 
 
 def unwatch(watcher: Watcher) -> None:
-    _watchers[watcher.name].remove(watcher)
+    state.watchers[watcher.name].remove(watcher)
 
 
-def _watching(name: str) -> list[Watcher]:
-    return list(_watchers.get(name, ()))
+def _install() -> None:
+    for module in _importlib, sys.modules.get("importlib.util"):  # The second took the function by name.
+        if getattr(module, "_find_spec", None) is _stock_find_spec:
+            module._find_spec = _find_spec  # type: ignore[union-attr]
 
 
-def _join_running_import(name: str, spec: Any) -> bool:
+def _join_running_import(name: str, spec: "Any") -> bool:
     """Catch the end of an import that began without us: importlib then clears `spec._initializing`."""
     if not getattr(spec, "_initializing", False):
         return False
     real_class = type(spec)
 
-    def set_attribute(self: Any, attribute: str, value: Any) -> None:
+    def set_attribute(self: "Any", attribute: str, value: "Any") -> None:
         try:
             if attribute == "_initializing" and not value:
                 object.__setattr__(self, "__class__", real_class)
-                _running.discard(name)
+                state.running_imports.discard(name)
                 ImportWatch(name, reloading=False).finish()
         finally:
             object.__setattr__(self, attribute, value)
 
-    _running.add(name)
+    state.running_imports.add(name)
     spec.__class__ = type(real_class.__name__, (real_class,), {"__setattr__": set_attribute})
     if not spec._initializing:  # It ended in another thread meanwhile.
         spec._initializing = False

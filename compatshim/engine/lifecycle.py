@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 import sys
-from _thread import RLock, allocate_lock  # type: ignore[attr-defined,unused-ignore]
-from contextlib import contextmanager
-from typing import Iterable, Iterator, NamedTuple, Sequence
+from _thread import allocate_lock
 
-from . import activation, catalogue, reporting, selection, settings, too_late, versions
-from .activation import INTERPRETER
+from . import catalogue, hook, reporting, selection, settings, state, versions
 from .changes import Changes
 from .declaration import Patch
+from .state import INTERPRETER
 
-#: Plugins are read when one of these is first imported.
-PLUGIN_TRIGGERS = ("torch", "mxnet")
-#: Callers of enable and disable take turns, but never wait for good: the one before may need their import.
-TURN_SECONDS = 10
-
-
-class PatchStatus(NamedTuple):
-    id: str
-    state: str
-    reason: str
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Iterable
 
 
 class Record:
@@ -29,43 +20,58 @@ class Record:
 
     def __init__(self, patch: Patch) -> None:
         self.patch = patch
-        self.status = PatchStatus(patch.id, "waiting", f"{patch.target} is not imported yet")
+        self.state, self.reason = "waiting", f"{patch.target} is not imported yet"
         self._changes: Changes | None = None
         self._busy = allocate_lock()
-        self._unsettled = self._stale = False
+        self._needs_update = self._has_new_target = False
 
-    def settle(self, late: bool = False, afresh: bool = False) -> None:
-        """Never waits, as an import may be waiting for us: a thread that is at work here goes round again."""
-        self._stale |= afresh
-        self._unsettled = True
-        while self._unsettled and self._busy.acquire(blocking=False):
+    def update(self, late: bool = False, new_target: bool = False) -> None:
+        """Applies or undoes the patch, as the selection and its target now call for.
+
+        late        the target was imported before, so other modules may hold its unpatched functions
+        new_target  the target has just run, perhaps once more, and has made new objects
+
+        It never waits, as an import may be waiting for us: a thread that is at work here goes round again.
+        """
+        self._has_new_target |= new_target
+        self._needs_update = True
+        while self._needs_update and self._busy.acquire(blocking=False):
             try:
-                self._unsettled = False
-                self._settle(late)
+                self._needs_update = False
+                self._update(late)
             finally:
                 self._busy.release()
 
-    def _settle(self, late: bool) -> None:
+    def _update(self, late: bool) -> None:
         patch = self.patch
-        stale, self._stale = self._stale, False
-        objection = selection.objection(patch)
-        if objection or stale:
+        new_target, self._has_new_target = self._has_new_target, False
+        why_off = selection.why_off(patch)
+        if why_off or new_target:
             self._undo()
-        if objection:
-            self._become("disabled", objection)
-        elif patch.target not in (_started if patch.early else _imported):
+        progress = state.targets.get(patch.target)
+        ready = ("missing",) if patch.if_missing else ("started", "imported") if patch.early else ("imported",)
+        if why_off:
+            self._become("disabled", why_off)
+        elif patch.if_missing and progress in ("started", "imported"):
+            self._become("skipped", f"{patch.target} is installed")
+        elif progress not in ready:
             self._become("waiting", f"{patch.target} is not imported yet")
-        elif stale or self.status.state in ("waiting", "disabled"):
+        elif new_target or self.state in ("waiting", "disabled"):
             self._apply(late)
 
     def _apply(self, late: bool) -> None:
         patch = self.patch
-        module = None if patch.early else sys.modules.get("sys" if patch.target == INTERPRETER else patch.target)
+        name = "sys" if patch.target == INTERPRETER else patch.target
+        module = None if patch.early or patch.if_missing else sys.modules.get(name)
         changes = self._changes = Changes(patch.id, self._fail)
         try:
             needed, reason = versions.gate(patch, module)
             if needed:
                 patch.apply(changes, module)
+                for path in patch.rows:
+                    from .served_rows import ServedTable
+
+                    ServedTable(changes, patch.target, path).start()
         except Exception as error:
             self._fail(error)
             return
@@ -74,8 +80,10 @@ class Record:
             raise
         if self._changes is changes:  # A step that ran meanwhile may have failed.
             self._become("applied" if needed else "skipped", reason)
-            if late:
-                too_late.warn_of_holders(patch.id, changes._displaced)
+            if late and changes._displaced:
+                from .too_late import warn_of_holders
+
+                warn_of_holders(patch.id, changes._displaced)
 
     def _fail(self, error: Exception) -> None:
         self._undo()
@@ -87,119 +95,97 @@ class Record:
         if changes is not None:
             changes._undo()
 
-    def _become(self, state: str, reason: str) -> None:
-        if (state, reason) != self.status[1:]:
-            self.status = PatchStatus(self.patch.id, state, reason)
-            reporting.info(f"{self.patch.id} {state}: {reason}")
+    def _become(self, new_state: str, reason: str) -> None:
+        if (new_state, reason) != (self.state, self.reason):
+            self.state, self.reason = new_state, reason
+            reporting.info(f"{self.patch.id} {new_state}: {reason}")
 
 
-_records: dict[str, Record] = {}
-_started: set[str] = set()
-_imported: set[str] = set()
-_plugins_wanted = allocate_lock()
-_plugins_read = False
-_turn = RLock()
+class TargetWatcher(hook.Watcher):
+    """Updates the patches of one target as its import proceeds."""
+
+    def before(self, spec: object) -> None:
+        reporting.debug(f"{self.name} is being imported")
+        if state.targets[self.name] != "imported":
+            state.targets[self.name] = "started"
+        for record in self._records():
+            if record.patch.early:
+                record.update(new_target=True)
+
+    def after(self, module: object, late: bool) -> None:
+        from .supplies import is_supplied
+
+        if is_supplied(module):
+            return
+        reporting.debug(f"{self.name} {versions.detect(self.name)} is imported")
+        state.targets[self.name] = "imported"
+        for record in self._records():
+            record.update(late, new_target=not record.patch.early)
+
+    def missing(self) -> None:
+        state.targets[self.name] = "missing"
+        for record in self._records():
+            record.update()
+
+    def submodule_reloaded(self) -> None:
+        self.after(None, late=False)
+
+    def _records(self) -> list[Record]:
+        return [record for record in list(state.records.values()) if record.patch.target == self.name]
 
 
-def target_starting(target: str) -> None:
-    reporting.debug(f"{target} is being imported")
-    _started.add(target)
-    _register(catalogue.own_patches(target))
-    for record in _records_for(target):
-        if record.patch.early:
-            record.settle(afresh=True)
+def load_package(name: str) -> None:
+    """Reads the package's declarations, and from then on keeps its patches up to date."""
+    if name not in state.loaded_packages:
+        state.loaded_packages.add(name)
+        register(catalogue.own_patches(name, eras=bool(settings.ERA)))
 
 
-def target_imported(target: str, late: bool) -> None:
-    """Also called after a reload, which makes new objects that need patching."""
-    reporting.debug(f"{target} {versions.detect(target)} is imported")
-    if target not in _started:
-        target_starting(target)
-    _imported.add(target)
-    for record in _records_for(target):
-        record.settle(late, afresh=not record.patch.early)
-    if target in PLUGIN_TRIGGERS:
-        read_plugins(late)
-
-
-def open_interpreter() -> None:
-    if INTERPRETER not in _imported and selection.enables_any(catalogue.own_ids(INTERPRETER)):
-        target_imported(INTERPRETER, late=False)
-
-
-def read_plugins(late: bool = True) -> None:
-    global _plugins_read
-    if not _plugins_wanted.acquire(blocking=False):
-        return
-    taken = set(catalogue.own_ids())
-    for patch in catalogue.plugin_patches():
+def load_plugin(metadata_folder: str, group: str) -> None:
+    taken = {*catalogue.own_ids(), *state.records}
+    for patch in catalogue.plugin_patches(metadata_folder, group):
         if patch.id in taken:
             reporting.warn(f"a plugin declares {patch.id}, which exists already; the plugin's is ignored")
-            continue
-        taken.add(patch.id)
-        _register([patch])
-        if not settings.SWITCHED_OFF:
-            activation.watch_target(patch.target)
-            if patch.target == INTERPRETER and INTERPRETER not in _imported:
-                target_imported(INTERPRETER, late)
-        _records[patch.id].settle(late)
-    _plugins_read = True
-    _check_globs()
+        else:
+            taken.add(patch.id)
+            register([patch])
+
+
+def register(patches: Iterable[Patch]) -> None:
+    """Starts to keep these patches up to date. One that is known already is left as it is."""
+    added = []
+    for patch in patches:
+        record = Record(patch)
+        if state.records.setdefault(patch.id, record) is record:
+            added.append(record)
+    for record in added:
+        target = record.patch.target
+        if target == INTERPRETER:
+            state.targets[target] = "imported"
+        elif target not in state.targets and not settings.SWITCHED_OFF:
+            state.targets[target] = "waiting"
+            hook.watch(TargetWatcher(target))
+        record.update(late=target not in state.finishing_imports)
 
 
 def patches() -> list[Patch]:
-    """Every declaration known so far, by id; `read_plugins` adds the plugins'."""
-    _register(catalogue.own_patches())
-    return [record.patch for _, record in sorted(_records.copy().items())]
+    """Every declaration, by id: our own, eras' behaviours, and those of the plugins that have been read."""
+    known = {patch.id: patch for patch in catalogue.own_patches()}
+    known.update((id, record.patch) for id, record in state.records.copy().items())
+    return [known[id] for id in sorted(known)]
 
 
-def status() -> list[PatchStatus]:
-    records = [_records[patch.id] for patch in patches()]
-    for record in records:
-        record.settle()
-    return [record.status for record in records]
+def update_all() -> None:
+    """After a change of the selection."""
+    if settings.SWITCHED_OFF:
+        return
+    if any(rule.on for rule in selection.rules()):  # It may name an opt-in patch for Python itself.
+        load_package(INTERPRETER)
+    for record in list(state.records.values()):
+        record.update(late=True)
 
 
-def choose(globs: Sequence[str], on: bool) -> None:
-    with _changing_selection():
-        selection.add(globs, on)
-
-
-@contextmanager
-def disabled(globs: Sequence[str]) -> Iterator[None]:
-    with _changing_selection():
-        rules = selection.add(globs, on=False, temporary=True)
-    try:
-        yield
-    finally:
-        with _changing_selection():
-            selection.remove(rules)
-
-
-@contextmanager
-def _changing_selection() -> Iterator[None]:
-    has_turn = _turn.acquire(timeout=TURN_SECONDS)
-    try:
-        yield
-        if not settings.SWITCHED_OFF:
-            open_interpreter()
-            for record in list(_records.values()):
-                record.settle(late=True)
-            _check_globs()
-    finally:
-        if has_turn:
-            _turn.release()
-
-
-def _register(declared: Iterable[Patch]) -> None:
-    for patch in declared:
-        _records.setdefault(patch.id, Record(patch))
-
-
-def _records_for(target: str) -> list[Record]:
-    return [record for record in list(_records.values()) if record.patch.target == target]
-
-
-def _check_globs() -> None:
-    if _plugins_read and selection.has_rules():
-        selection.warn_of_unmatched(sorted({*catalogue.own_ids(), *_records.copy()}))
+def check_globs() -> None:
+    """Only a glob that matches no file name is worth loading the whole catalogue for."""
+    if selection.rules() and selection.unmatched([*catalogue.own_ids(), *state.records.copy()]):
+        selection.warn_of_unmatched([patch.id for patch in patches()])

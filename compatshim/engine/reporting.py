@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import functools
-import warnings
-
-from . import settings
+from . import settings, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from logging import Logger
-
-_warned: set[str] = set()
 
 
 class CompatShimWarning(UserWarning):
@@ -19,14 +14,16 @@ class CompatShimWarning(UserWarning):
 
 
 class PatchError(RuntimeError):
-    """A patch could not be applied, and COMPATSHIM_STRICT is set."""
+    """A patch has failed, and COMPATSHIM_STRICT is set."""
 
 
 def warn(message: str) -> None:
     """Warn once. A filter that turns warnings into errors has its way only under COMPATSHIM_STRICT."""
-    if message in _warned:
+    import warnings
+
+    if message in state.warned:
         return
-    _warned.add(message)
+    state.warned.add(message)
     try:
         warnings.warn_explicit(message, CompatShimWarning, "compatshim", 0, module="compatshim")
     except CompatShimWarning as warning:
@@ -48,17 +45,16 @@ def describe(error: BaseException) -> str:
 
 
 def info(message: str) -> None:
-    if logger := _logger():
-        logger.info(message)
+    if _logger:
+        _logger.info(message)
 
 
 def debug(message: str, error: BaseException | None = None) -> None:
-    if logger := _logger():
-        logger.debug(message, exc_info=error)
+    if _logger:
+        _logger.debug(message, exc_info=error)
 
 
-@functools.lru_cache(maxsize=None)
-def _logger() -> Logger | None:
+def _open_log() -> Logger | None:
     """None unless asked for, because a program's own root handler would print our records."""
     level = settings.word("COMPATSHIM_LOG")
     if level not in ("info", "debug"):
@@ -74,3 +70,6 @@ def _logger() -> Logger | None:
     logger.setLevel(level.upper())
     logger.propagate = False
     return logger
+
+
+_logger = _open_log()

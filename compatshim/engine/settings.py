@@ -1,28 +1,66 @@
-"""The environment variables."""
-
-from __future__ import annotations
+"""The environment variables, and the settings file that `setup` and `install` keep inside the environment."""
 
 import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 ON = ("1", "true", "yes", "on")
 OFF = ("0", "false", "no", "off")
 
+#: Never in the working folder or the project, where a downloaded file could grant trust.
+FILE = os.path.join(sys.prefix, "compatshim.json")
+FILE_FORMAT = 1
+_FILE_KEYS = {"era": str, "old": list, "device": str, "trust": list, "hint": bool}
+
 #: Our variables as they were before activation rewrote them for child processes.
 INHERITED = {name: os.environ[name] for name in os.environ if name.startswith("COMPATSHIM")}
+
+
+def read_file(path: str = FILE) -> "dict[str, Any]":
+    """The stored settings; none if there is no file. Raises ValueError or OSError for one that cannot be used."""
+    if not os.path.exists(path):
+        return {}
+    import json
+
+    with open(path, "rb") as file:
+        stored = json.load(file)
+    if not isinstance(stored, dict) or "format" not in stored:
+        raise ValueError("it has no format number")
+    if stored["format"] != FILE_FORMAT:
+        raise ValueError(f"it has format {stored['format']}, from a newer compatshim")
+    for key, kind in _FILE_KEYS.items():
+        value = stored.get(key, kind())
+        if not isinstance(value, kind) or (isinstance(value, list) and not all(type(it) is str for it in value)):
+            raise ValueError(f"its {key!r} must be a {'list of strings' if kind is list else kind.__name__}")
+    return stored
 
 
 def word(name: str) -> str:
     return os.environ.get(name, "").strip().lower()
 
 
+def _entries(key: str, separator: str) -> "list[str]":
+    """A variable beats the file, even an empty one."""
+    variable = f"COMPATSHIM_{key.upper()}"
+    entries = INHERITED[variable].split(separator) if variable in INHERITED else STORED.get(key, [])
+    return [entry for entry in entries if entry.strip()]
+
+
 SWITCHED_OFF = word("COMPATSHIM") in OFF
 
+try:
+    STORED, FILE_PROBLEM = read_file(), ""
+except (OSError, ValueError) as error:
+    STORED, FILE_PROBLEM = {}, f"{FILE} is ignored: {error}"
+
+ERA: str = INHERITED.get("COMPATSHIM_ERA", STORED.get("era", "")).strip()
+OLD = [entry.strip() for entry in _entries("old", ",")]
+DEVICE: str = INHERITED.get("COMPATSHIM_DEVICE", STORED.get("device", "")).strip()
 #: Absolute from the start, so that a later chdir moves no trust.
-TRUSTED_FOLDERS = [
-    os.path.realpath(os.path.expanduser(folder))
-    for folder in INHERITED.get("COMPATSHIM_TRUST", "").split(os.pathsep)
-    if folder.strip()
-]
+TRUSTED_FOLDERS = [os.path.realpath(os.path.expanduser(folder)) for folder in _entries("trust", os.pathsep)]
 
 
 def strict() -> bool:
@@ -36,7 +74,7 @@ def pass_to_children() -> None:
         os.environ["COMPATSHIM_TRUST"] = os.pathsep.join(f for f in TRUSTED_FOLDERS if os.pathsep not in f)
 
 
-def environment_before_activation() -> dict[str, str]:
+def environment_before_activation() -> "dict[str, str]":
     """What a child process would have inherited had this one never imported the shim."""
     others = {name: value for name, value in os.environ.items() if not name.startswith("COMPATSHIM")}
     return {**others, **INHERITED}

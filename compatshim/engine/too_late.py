@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import sys
-from types import ModuleType
-from typing import Any, Sequence
 
 from . import reporting
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
 
-def warn_of_holders(patch_id: str, displaced: Sequence[tuple[ModuleType, str, Any]]) -> None:
-    if not displaced:
-        return
+
+def warn_of_holders(patch_id: str, displaced: Sequence[tuple[Any, str, Any]]) -> None:
     originals = {id(original): f"{owner.__name__}.{name}" for owner, name, original in reversed(displaced)}
     # A package's references to its own functions are not the user's to mend.
     own_packages = {"compatshim", *(owner.__name__.partition(".")[0] for owner, _, _ in displaced)}
     for name, module in sys.modules.copy().items():
         # Exactly ModuleType: looking into a lazy module would load it.
-        if type(module) is not ModuleType or name.partition(".")[0] in own_packages or name == "__mp_main__":
+        if type(module) is not type(sys) or name.partition(".")[0] in own_packages or name == "__mp_main__":
             continue
         held = sorted(originals[key] for key in originals.keys() & map(id, list(vars(module).values())))
         if held:

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any, Callable
 
-    from .hook import ImportWatch
-    from .layers import Layer
+
+def watched(loader: Any, watch: Any) -> Any:
+    """A stand-in for the loader, which runs the module's code inside the hook's `watch`."""
+    return _Loader(loader, watch) if hasattr(loader, "exec_module") else _LegacyLoader(loader, watch)
 
 
-class WatchedLoader:
-    """Stands in for a module's loader until the module starts to run, then gives the real one back."""
-
-    def __init__(self, loader: Any, watch: ImportWatch) -> None:
+class _LoaderStandIn:
+    def __init__(self, loader: Any, watch: Any) -> None:
         self._loader, self._watch = loader, watch
 
     @property  # type: ignore[misc]
@@ -28,6 +28,10 @@ class WatchedLoader:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_loader"), name)
+
+
+class _Loader(_LoaderStandIn):
+    """Gives the real loader back when the module starts to run."""
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
         self._watch.before(spec)  # Here, because this call is what loads an extension's library.
@@ -43,19 +47,31 @@ class WatchedLoader:
             self._loader.exec_module(module)
 
 
-def plain_function(_layer: Layer) -> Callable[..., Any]:
-    """The wrapper may be given the original's globals, so it uses no global name and hides no likely one."""
+class _LegacyLoader(_LoaderStandIn):
+    """For a loader that has only `load_module`, as zipimport's had before Python 3.10."""
 
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        if _layer.takes(args, kwargs):
-            return _layer.mend(_layer.inner, args, kwargs)
-        return _layer.inner(*args, **kwargs)
-
-    return wrapper
+    def load_module(self, name: str) -> ModuleType:
+        with self._watch:
+            return self._loader.load_module(name)
 
 
-def wrapt_proxy(layer: Layer) -> Any:
-    """For descriptors and other tools' proxies, which bind in ways that a plain function would lose."""
+def call_through(layer: Any) -> Callable[..., Any]:
+    """What a wrapper does when it is called."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            is_broken = layer.when(*args, **kwargs)
+        except Exception as error:
+            is_broken = layer.when_failed(error)
+        if is_broken:
+            return layer.mend(layer.inner, args, kwargs)
+        return layer.inner(*args, **kwargs)
+
+    return call
+
+
+def wrapt_proxy(layer: Any) -> Any:
+    """For classes and other tools' descriptors, which bind in ways that our own proxy would lose."""
     import wrapt
 
     def wrapper(bound: Any, instance: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -66,3 +82,20 @@ def wrapt_proxy(layer: Layer) -> Any:
         return layer.mend(bound if instance is None else lambda _, /, *a, **k: bound(*a, **k), full, kwargs)
 
     return wrapt.FunctionWrapper(layer.inner, wrapper)
+
+
+def module_getattr(dispatcher: Any, library: Callable[[str], Any] | None, missing: object) -> Callable[[str], Any]:
+    """Turns to the dispatcher only for a name that the library's own `__getattr__`, if it has one, refuses."""
+
+    def __getattr__(name: str) -> Any:
+        try:
+            if library is not None:
+                return library(name)
+            raise AttributeError(f"module {dispatcher.module.__name__!r} has no attribute {name!r}")
+        except (AttributeError, ImportError):
+            value = dispatcher.supplied(name)
+            if value is missing:
+                raise
+            return value
+
+    return __getattr__

@@ -1,1 +1,32 @@
-"""One folder for each patched package, named as it is imported; in it, one file for each fault."""
+"""The packages that have patches. Each has a folder here: its tables of rows, and one handwritten fault a file."""
+
+from compatshim.engine.state import INTERPRETER, Package
+
+PACKAGES = [
+    Package(INTERPRETER, imports=[]),
+    Package("torch", compilers=["torch._dynamo", "torch._jit_internal", "torch.jit"]),
+    Package("torchvision"),
+    Package("torchaudio"),
+    Package("torch_geometric"),
+    Package("numpy"),
+    Package("scipy"),
+    Package("pandas"),
+    Package("sklearn", distribution="scikit-learn"),
+    Package("skimage", distribution="scikit-image"),
+    Package("PIL", distribution="pillow"),
+    Package("matplotlib"),
+    Package("networkx"),
+    Package("yaml", distribution="PyYAML"),
+    Package("librosa"),
+    Package("h5py"),
+    Package("pytorch_lightning", distribution="pytorch-lightning"),
+    Package("lightning"),
+    Package("transformers"),
+    Package("timm"),
+    Package("mxnet"),
+    Package("triton"),
+    Package("pkg_resources", distribution="setuptools", stands_in=["pkg_resources"]),
+    Package("torch_scatter", stands_in=["torch_scatter"]),
+    Package("torch_sparse", stands_in=["torch_sparse"]),
+    Package("torch_cluster", stands_in=["torch_cluster"]),
+]

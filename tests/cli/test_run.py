@@ -11,7 +11,7 @@ from support import environment
 import compatshim
 
 #: Plugins are read when torch is imported; this stands in for that, and is far quicker.
-PLUGINS = "from compatshim.engine import lifecycle; lifecycle.read_plugins()\n"
+HEADER = "# A plugin needs no torch.\n"
 with_and_without_report = pytest.mark.parametrize("report", [[], ["--report"]], ids=["plain", "report"])
 
 
@@ -76,7 +76,7 @@ def test_off_beats_the_launcher(workspace):
 def test_the_report_names_first_uses_in_every_process(widgets, tmp_path):
     widgets.write(
         "main.py",
-        PLUGINS
+        HEADER
         + "import os, widgets\nwidgets.area(1, 2)\nwidgets.one\nwidgets.one\n"
         + "if not os.fork():\n    widgets.area(1, 2, unit='m'); os._exit(0)\nos.wait()\nos.chdir('/')\n",
     )
@@ -91,7 +91,7 @@ def test_the_report_names_first_uses_in_every_process(widgets, tmp_path):
 
 @pytest.mark.parametrize("start", [["main.py"], ["--", "sh", "-c", '"$0" main.py; kill -9 $$', sys.executable]])
 def test_the_report_survives_a_kill(widgets, start):
-    widgets.write("main.py", PLUGINS + "import os, widgets\nwidgets.one\nos.kill(os.getpid(), 9)")
+    widgets.write("main.py", HEADER + "import os, widgets\nwidgets.one\nos.kill(os.getpid(), 9)")
     done = widgets.compatshim("run", "--report", *start, status=-9)
     assert done.stderr.endswith("compatshim: 1 patch was used\n  widgets.one  main.py:3\n")
 
@@ -106,7 +106,7 @@ def test_the_report_survives_a_kill(widgets, start):
 )
 def test_one_hint_follows_the_untouched_traceback(widgets, code, hint):
     widgets.write("main.py", code)
-    stock = widgets.start(sys.executable, "main.py").stderr
+    stock = widgets.start(sys.executable, "main.py", COMPATSHIM=1).stderr
     errors = widgets.compatshim("run", "main.py", status=1).stderr
     assert errors.startswith(stock)
     added = errors[len(stock) :]

@@ -16,7 +16,6 @@ import types
 def declaration(id):
     from compatshim.engine import lifecycle
 
-    lifecycle.read_plugins()
     return next(patch for patch in lifecycle.patches() if patch.id == id)
 
 

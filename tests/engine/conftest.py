@@ -65,8 +65,7 @@ class Site:
             file.write(textwrap.dedent(text) + "\n")
 
     def run(self, code, *flags, before="", **options):
-        # Plugins are read when torch comes; these tests need no torch, so they ask.
-        start = "import compatshim; from compatshim.engine import lifecycle; lifecycle.read_plugins()"
+        start = "import compatshim"
         states = "def state(id): return next(it.state for it in compatshim.status() if it.id == 'widgets.' + id)"
         path = os.pathsep.join(filter(None, [str(self.folder), os.environ.get("PYTHONPATH")]))
         program = "\n".join([textwrap.dedent(before), start, states, textwrap.dedent(code)])

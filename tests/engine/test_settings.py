@@ -3,7 +3,7 @@ import sys
 import pytest
 from support import python, run
 
-IS_ACTIVE = "import sys; print(any(type(it).__module__.startswith('compatshim') for it in sys.meta_path))"
+IS_ACTIVE = "import sys; print(sys.modules['_frozen_importlib']._find_spec.__module__.startswith('compatshim'))"
 
 
 @pytest.mark.parametrize("value", ["1", "true", " Yes ", "ON"])
@@ -32,7 +32,7 @@ def test_idle_imports_nothing_and_active_nothing_dear():
     assert not any("compatshim" in name for name in bare)
     added = set(python(listing, COMPATSHIM=1).stdout.split()) - bare
     assert {name.partition(".")[0] for name in added} <= {"compatshim", "_compatshim_boot", "__future__"}
-    assert not any(name.startswith("compatshim.patches") for name in added)
+    assert not any(name.startswith("compatshim.patches.") for name in added)
 
 
 def test_interpreter_flags():

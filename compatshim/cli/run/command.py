@@ -44,6 +44,7 @@ def run(arguments: Namespace) -> int:
         if arguments.report:
             terminal.complain("COMPATSHIM is off, so no patch will be used")
     else:
+        settings.pass_to_children()
         if arguments.report:
             journal.begin()
         if not has_start_up_line():

@@ -15,8 +15,8 @@ def hint_for(error: Exception) -> str | None:
         for fault in symptoms.faults_in(text):
             if isinstance(fault, LeftAlone):
                 advice = f"{fault.fault} {fault.remedy}"
-            elif objection := selection.objection(fault):
-                advice = f"{fault.id} covers this error, but is {objection}."
+            elif why_off := selection.why_off(fault):
+                advice = f"{fault.id} covers this error, but is {why_off}."
             else:
                 continue
             return terminal.paragraph("compatshim: hint:", f"{advice} See `compatshim explain {fault.id}`.", hang=2)

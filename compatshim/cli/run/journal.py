@@ -21,40 +21,41 @@ def begin() -> None:
     _leave_a_stand_in()
 
 
-def note(patch_id: str, place: str) -> None:
+def note(patch_id: str, row: str, place: str) -> None:
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_APPEND)
         try:
-            os.write(descriptor, os.fsencode(f"{patch_id} {place}\0"))  # One write, so processes cannot interleave.
+            os.write(descriptor, os.fsencode(f"{patch_id} {row} {place}\0"))  # One write, so none interleave.
         finally:
             os.close(descriptor)
     except OSError:  # The report is out, or this process runs on another machine.
         pass
 
 
-def claim() -> dict[str, str] | None:
-    """The first uses, in order. Only the first caller gets them."""
+def claim() -> dict[tuple[str, str], str] | None:
+    """The place of each patch's and row's first use, in order. Only the first caller gets them."""
     try:
         with open(path, "rb") as file:
             entries = os.fsdecode(file.read()).split("\0")[:-1]
         os.unlink(path)
     except OSError:
         return None
-    uses: dict[str, str] = {}
+    uses: dict[tuple[str, str], str] = {}
     for entry in entries:
-        patch_id, _, place = entry.partition(" ")
-        uses.setdefault(patch_id, place)
+        patch_id, row, place = entry.split(" ", 2)
+        uses.setdefault((patch_id, row), place)
     return uses
 
 
 def print_report() -> None:
     if (uses := claim()) is None:
         return
-    lines = [f"compatshim: {len(uses) or 'no'} {'patch was' if len(uses) < 2 else 'patches were'} used"]
-    width = max(map(len, uses), default=0)
-    for patch_id, place in uses.items():
+    ids = {patch_id for patch_id, _ in uses}
+    lines = [f"compatshim: {len(ids) or 'no'} {'patch was' if len(ids) < 2 else 'patches were'} used"]
+    width = max(map(len, ids), default=0)
+    for (patch_id, row), place in uses.items():
         place = os.path.relpath(place, _start) if _start and place.startswith(_start + os.sep) else place
-        lines.append(f"  {patch_id:{width}}  {place if place.isprintable() else ascii(place)}")
+        lines.append(f"  {patch_id:{width}}  {place if place.isprintable() else ascii(place)}  {row}".rstrip())
     try:
         os.write(2, os.fsencode("\n".join(lines) + "\n"))  # The program may have replaced sys.stderr.
     except OSError:

@@ -11,7 +11,7 @@ from typing import Any
 
 from .model import Arguments
 
-_OBITUARY = re.compile(r"remov|deprecat|no longer", re.IGNORECASE)
+_SAYS_REMOVED = re.compile(r"remov|deprecat|no longer", re.IGNORECASE)
 
 
 def entry(called: Any, arguments: Arguments) -> tuple[Any, Arguments]:
@@ -56,7 +56,7 @@ def is_stub(code: CodeType) -> bool:
     instructions = list(dis.get_instructions(code))
     if any(it.opname.startswith(("RETURN", "YIELD")) for it in instructions if not _is_dead(it, instructions)):
         return False
-    return any(it.opname == "LOAD_CONST" and _OBITUARY.search(str(it.argval)) for it in instructions)
+    return any(it.opname == "LOAD_CONST" and _SAYS_REMOVED.search(str(it.argval)) for it in instructions)
 
 
 def _is_dead(instruction: dis.Instruction, instructions: list[dis.Instruction]) -> bool:

@@ -59,6 +59,8 @@ class Verdict(NamedTuple):
     checked: bool = True
     #: Set if this whole module fails to import, whatever is asked of it.
     module: str = ""
+    #: The patch's row that covers it, if it is one.
+    row: str = ""
 
     @staticmethod
     def on(error: Exception) -> Verdict:

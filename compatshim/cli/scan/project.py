@@ -6,8 +6,8 @@ import gc
 from typing import NamedTuple, Sequence
 
 from ...engine import selection
-from ...engine.activation import INTERPRETER
-from .. import declared
+from ...engine.state import INTERPRETER
+from .. import declared, row_symptoms
 from ..left_alone import FAULTS, LeftAlone
 from . import sources
 from .model import Question, Use, Verdict
@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     off: str | None = None
     guard: str | None = None
     remedy: str | None = None
+    row: str | None = None
 
 
 class Project:
@@ -87,10 +88,13 @@ class Project:
             name = verdict.module or use.question.name.dotted()
             finding = Finding(file, cell, use.line, name, status, verdict.reason, guard=guard)
             if patch := self.patches.get(verdict.patch or ""):
-                off = selection.objection(patch)
+                off = selection.why_off(patch)
                 finding = finding._replace(patch=patch.id, opt_in=patch.opt_in, off=off, remedy=patch.remedy or None)
+                finding = finding._replace(row=verdict.row or None)
             elif fault:
                 finding = finding._replace(remedy=fault.remedy)
+            elif removed := [it.row for it in row_symptoms.named(name) if it.row.kind == "removed"]:
+                finding = finding._replace(remedy=removed[0].successor, row=removed[0].name)
             # A module that fails to import is listed once for each file.
             found.setdefault((file, name, status) if verdict.module else finding, finding)
         return list(found.values())

@@ -5,8 +5,8 @@ from __future__ import annotations
 import traceback
 from typing import NamedTuple
 
-from ...engine import lifecycle, usage, versions
-from .. import declared, fresh, symptoms
+from ...engine import control, usage, versions
+from .. import declared, isolated, symptoms
 from ..worker import Importer, summary
 from . import calls
 from .lookup import OPAQUE, look_up
@@ -28,9 +28,9 @@ class Answers(NamedTuple):
 def ask(questions: list[Question]) -> Answers:
     if not questions:
         return Answers({}, {}, {})
-    answers: Answers = fresh.call_past_fatal_imports(answer, questions, **EVERY_PATCH)
+    answers: Answers = isolated.call_past_fatal_imports(answer, questions, **EVERY_PATCH)
     if answers.helped:  # A patch that was used may have been needed, or only probed for.
-        failures = fresh.call_past_fatal_imports(failed_imports, answers.helped, COMPATSHIM="0")
+        failures = isolated.call_past_fatal_imports(failed_imports, answers.helped, COMPATSHIM="0")
         for question in questions:
             if question.is_import and question not in answers.verdicts:
                 module = next((it for it in failures if f"{question.name.dotted()}.".startswith(f"{it}.")), None)
@@ -40,13 +40,13 @@ def ask(questions: list[Question]) -> Answers:
 
 
 def failed_imports(importer: Importer, helped: dict[str, list[str]]) -> dict[str, Verdict]:
-    patches = {patch.id: patch for patch in declared.patches()}
     failures = {}
     for module, used in helped.items():
         try:
             importer(module)
         except Exception as error:
-            culprit = next((id for id in used if symptoms.shows(patches[id], traceback.format_exc())), used[0])
+            shown = [fault.id for fault in symptoms.faults_in(traceback.format_exc())]
+            culprit = next((id for id in used if id in shown), used[0])
             failures[module] = import_failure(module, error)._replace(patch=culprit)
     return failures
 
@@ -59,23 +59,28 @@ def answer(importer: Importer, questions: list[Question]) -> Answers:
     patches = sorted(declared.patches(), key=lambda patch: patch.opt_in)  # A default patch gets the credit.
     helped = import_all(importer, questions)
     with_all = {question: problem(importer, question) for question in questions}
-    applied = {status.id for status in lifecycle.status() if status.state == "applied"}
+    credits = {question: mended_by(importer, question) for question in questions if not with_all[question]}
+    applied = {status.id for status in control.status() if status.state == "applied"}
     patches = [patch for patch in patches if patch.id in applied]
     wrapped = {it: Wrapped(importer, it) for it in questions if it.arguments is not None}
 
-    lifecycle.choose(["*"], on=False)
+    control.choose(["*"], on=False)
     verdicts = {question: verdict for question in questions if (verdict := problem(importer, question))}
     for question, call in wrapped.items():
         if verdict := call.judge(verdicts.get(question), patches):
             verdicts[question] = verdict
 
-    # What is still unclaimed belongs to the patch whose return makes it work.
     refused = {question for question, call in wrapped.items() if call.refused}
+    for question, verdict in verdicts.items():
+        if not verdict.patch and question not in refused and (credit := credits.get(question)):
+            verdicts[question] = verdict._replace(patch=credit[0], row=credit[1])
+
+    # What is still unclaimed belongs to the patch whose return makes it work.
     for patch in patches:
         pending = [it for it, verdict in verdicts.items() if not (verdict.patch or with_all[it] or it in refused)]
         if not pending:
             break
-        lifecycle.choose([patch.id], on=True)
+        control.choose([patch.id], on=True)
         for question in pending:
             if problem(importer, question) is None:
                 verdicts[question] = verdicts[question]._replace(patch=patch.id)
@@ -84,6 +89,14 @@ def answer(importer: Importer, questions: list[Question]) -> Answers:
             verdicts[question] = with_all[question] or verdict
     packages = {question.name.module.partition(".")[0] for question in questions}
     return Answers(verdicts, {name: versions.detect(name) for name in sorted(packages)}, helped)
+
+
+def mended_by(importer: Importer, question: Question) -> tuple[str, str] | None:
+    """The patch and the row that the name's look-up used last."""
+    used = usage.start()
+    used.clear()
+    look_up(importer, question.name)
+    return next(reversed(used), None)
 
 
 def import_all(importer: Importer, questions: list[Question]) -> dict[str, list[str]]:
@@ -96,7 +109,7 @@ def import_all(importer: Importer, questions: list[Question]) -> dict[str, list[
         except Exception:  # The questions about it will say so.
             continue
         if used:
-            helped[module] = list(used)
+            helped[module] = [patch_id for patch_id, _ in used]
     return helped
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...engine import layers
 from ...engine.declaration import Call, Patch
+from ...engine.old_arguments import OldArguments
 from ..worker import Importer
 from . import calls
 from .lookup import OPAQUE, look_up
@@ -23,7 +24,14 @@ class Wrapped:
         self.function, self.arguments = self.entry()
         self.layers = layers.layers_around(self.function)
         dummies = (None,) * self.arguments.positional, dict(self.arguments.keywords)
-        self.takers = [layer.patch_id for layer in self.layers if layer.takes(*dummies)]
+        self.willing_patches = [layer.patch_id for layer in self.layers if layer.takes(*dummies)]
+        #: The keyword and positional rows that the call needs, with their patches' ids.
+        self.rows = [
+            (layer.patch_id, row)
+            for layer in self.layers
+            if isinstance(old := getattr(layer.when, "__self__", None), OldArguments)
+            for row in (old.translate(*dummies) or ((), {}, []))[2]
+        ]
 
     def entry(self) -> tuple[Any, Arguments]:
         assert self.question.arguments is not None
@@ -35,7 +43,7 @@ class Wrapped:
     def judge(self, stock: Verdict | None, patches: list[Patch]) -> Verdict | None:
         """Call it while the patches are off."""
         function, arguments = self.entry()
-        if function is OPAQUE or function is self.function:
+        if function is OPAQUE or (function is self.function and stock is None):
             return stock
         wrappers = [layer.patch_id for layer in self.layers]
         claims = [
@@ -45,12 +53,13 @@ class Wrapped:
             for call in patch.calls
             if self.matches(call, function)
         ]
+        claims += [(patch_id, Call(row.name, keyword=row.keyword, positional=1)) for patch_id, row in self.rows]
         if stock is None and not claims:
             return None
         stock = stock or Verdict(describe(claims[0][1]), ("TypeError", "RuntimeError", "Exception"))
         known = {call.keyword: id for id, call in claims if call.keyword}
         for keyword, value in arguments.keywords:
-            if wrappers and keyword in known and value is not ... and not self.takers:
+            if wrappers and keyword in known and value is not ... and not self.willing_patches:
                 self.refused = True
                 return stock._replace(reason=f"this release cannot do {keyword}={value}")
         if known:
@@ -60,9 +69,9 @@ class Wrapped:
             except TypeError as error:
                 self.refused = True
                 return Verdict.on(error)
-        patch = next(iter([id for id, _ in claims] + self.takers), None)
+        patch = next(iter([id for id, _ in claims] + self.willing_patches), None)
         self.refused = bool(wrappers) and patch is None
-        return stock._replace(patch=patch)
+        return stock._replace(patch=patch, row=self.rows[0][1].name if self.rows else "")
 
     def matches(self, call: Call, stock_function: Any) -> bool:
         written = self.question.name.dotted()

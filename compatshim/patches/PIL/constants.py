@@ -1,35 +1,11 @@
-from __future__ import annotations
-
-from typing import Any
-
-from compatshim import Changes, Patch
-
-from .._tables import At, missing_name_errors, supply_names
-
-INTENTS = ["PERCEPTUAL", "RELATIVE_COLORIMETRIC", "SATURATION", "ABSOLUTE_COLORIMETRIC"]
-NAMES = {
-    "PIL": {"PILLOW_VERSION": At("PIL:__version__")},
-    "PIL.Image": {
-        "ANTIALIAS": At("PIL.Image:LANCZOS"),
-        "CUBIC": At("PIL.Image:BICUBIC"),
-        "LINEAR": At("PIL.Image:BILINEAR"),
-        "PILLOW_VERSION": At("PIL:__version__"),
-    },
-    "PIL.ImageFont": {f"LAYOUT_{name}": At(f"PIL.ImageFont:Layout.{name}") for name in ("BASIC", "RAQM")},
-    "PIL.ImageCms": {
-        **{f"INTENT_{name}": At(f"PIL.ImageCms:Intent.{name}") for name in INTENTS},
-        **{f"DIRECTION_{name}": At(f"PIL.ImageCms:Direction.{name}") for name in ("INPUT", "OUTPUT", "PROOF")},
-    },
-}
-
-
-def apply(changes: Changes, pil: Any) -> None:
-    supply_names(changes, NAMES)
+from compatshim import Patch
+from compatshim.kit import beside, release
 
 
 def reproduce() -> None:
-    from PIL import Image
+    from PIL import PILLOW_VERSION, Image, __version__
 
+    assert __version__ == PILLOW_VERSION
     image = Image.linear_gradient("L")
     for old, new in ("ANTIALIAS", "LANCZOS"), ("CUBIC", "BICUBIC"), ("LINEAR", "BILINEAR"):
         assert image.resize((7, 7), getattr(Image, old)) == image.resize((7, 7), getattr(Image, new))
@@ -37,12 +13,12 @@ def reproduce() -> None:
 
 PATCH = Patch(
     "PIL.constants",
-    fault="Pillow 10 removed `Image.ANTIALIAS`, `Image.LINEAR`, `Image.CUBIC` and other constants.",
+    fault="Pillow 9 removed `PILLOW_VERSION`, and Pillow 10 `Image.ANTIALIAS`, `LINEAR`, `CUBIC` and other constants.",
     fix="Gives them back with their old values.",
     remedy="Use `Image.LANCZOS`, `Image.BILINEAR` and `Image.BICUBIC`.",
     link="https://pillow.readthedocs.io/en/stable/deprecations.html#constants",
-    symptoms=missing_name_errors(NAMES),
-    releases=">=10",
-    apply=apply,
+    releases=">=7",
+    probe=lambda pil: not (7, 1) <= (release(pil.__version__) or ()) < (9,),  # Those had it back for a while.
+    rows=beside(__file__),
     reproducer=reproduce,
 )

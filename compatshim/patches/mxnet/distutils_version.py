@@ -7,14 +7,13 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import release
 
 #: They compare NumPy's version with a constant, and use distutils for nothing else.
 IMPORTERS = ("mxnet.numpy_dispatch_protocol", "mxnet.numpy_op_fallback")
 
 
 def import_for_mxnet(name: str, *args: Any, **kwargs: Any) -> Any:
-    from compatshim.engine.versions import release
-
     if name == "distutils.version":
         return SimpleNamespace(LooseVersion=release, StrictVersion=release)
     return builtins.__import__(name, *args, **kwargs)

@@ -3,15 +3,14 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch, Unavailable
-
-from ._callers import calling_modules
+from compatshim.kit import caller
 
 
 def fills_a_parameter(*args: Any, out: Any = None, **kwargs: Any) -> bool:
     names_no_dtype = len(args) < 4 and kwargs.get("dtype") is None
     if out is None or not names_no_dtype or out.dtype not in ("float16", "float64"):
         return False
-    return "mxnet.initializer" in calling_modules()
+    return "mxnet.initializer" in map(caller.module_of, caller.frames())
 
 
 def sample_in_its_dtype(stock: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -4,20 +4,14 @@ from types import SimpleNamespace
 from typing import Any, Callable
 
 from compatshim import Changes, Patch
-
-from ._callers import calling_modules
+from compatshim.kit import caller, release
 
 FINANCIAL = ("mirr", "npv", "pmt", "ppmt", "pv", "rate")
 
 
 def removed_names(numpy: Any) -> dict[str, Any]:
     """What MXNet reads from NumPy, as NumPy 1.23 had it."""
-
-    def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> Any:
-        return numpy.isin(ar1, ar2, assume_unique=assume_unique, invert=invert).reshape(-1)
-
-    def msort(a: Any) -> Any:
-        return numpy.sort(a, axis=0)
+    from ..numpy._rebuilt import in1d, msort
 
     # MXNet keys its dispatch table by these, so each has to be an object of its own.
     renamed = {"alltrue": "all", "product": "prod", "round_": "round", "sometrue": "any", "trapz": "trapezoid"}
@@ -59,14 +53,12 @@ def apply(changes: Changes, _: None) -> None:
     changes.wrap(
         numpy,
         "__getattr__",
-        when=lambda name: name in names and next(calling_modules()).partition(".")[0] == "mxnet",
+        when=lambda name: name in names and caller.module().partition(".")[0] == "mxnet",
         fix=lambda _, name: names[name],
     )
 
 
 def numpy_is_too_new(_: None) -> bool:
-    from compatshim.engine.versions import release
-
     try:
         import numpy
     except ImportError:  # MXNet is about to say so itself.

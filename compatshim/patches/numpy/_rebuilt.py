@@ -16,7 +16,10 @@ sctypes = {
 
 
 def alen(a: Any) -> int:
-    return len(a if isinstance(a, (list, tuple, str)) else np.atleast_1d(a))
+    try:
+        return len(a)
+    except TypeError:
+        return len(np.array(a, ndmin=1))
 
 
 def asfarray(a: Any, dtype: Any = np.float64) -> Any:

@@ -1,21 +1,5 @@
-from __future__ import annotations
-
-from typing import Any
-
-from compatshim import Changes, Patch
-
-from .._tables import At, missing_name_errors, supply_names
-
-ALIASES = (
-    "AsyncGenerator AsyncIterable AsyncIterator Awaitable ByteString Callable Collection Container Coroutine "
-    "Generator Hashable ItemsView Iterable Iterator KeysView Mapping MappingView MutableMapping MutableSequence "
-    "MutableSet Reversible Sequence Set Sized ValuesView"
-)
-NAMES = {"collections": {name: At(f"collections.abc:{name}") for name in ALIASES.split()}}
-
-
-def apply(changes: Changes, _: Any) -> None:
-    supply_names(changes, NAMES)
+from compatshim import Patch
+from compatshim.kit import beside
 
 
 def reproduce() -> None:
@@ -30,9 +14,8 @@ PATCH = Patch(
     fix="Gives them back.",
     remedy="Import them from `collections.abc`.",
     link="https://docs.python.org/3/whatsnew/3.10.html#removed",
-    symptoms=missing_name_errors(NAMES),
     releases=">=3.10",
     opt_in=True,
-    apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

@@ -1,33 +1,5 @@
-from __future__ import annotations
-
-from typing import Any, NamedTuple
-
-from compatshim import Changes, Patch
-
-from .._tables import missing_name_errors, supply_names
-
-
-class ArgSpec(NamedTuple):
-    args: list[str]
-    varargs: str | None
-    keywords: str | None
-    defaults: tuple[Any, ...] | None
-
-
-def getargspec(func: Any) -> ArgSpec:
-    import inspect
-
-    spec = inspect.getfullargspec(func)
-    if spec.kwonlyargs or spec.annotations:
-        raise ValueError("getargspec cannot describe keyword-only parameters or annotations; use inspect.signature")
-    return ArgSpec(spec.args, spec.varargs, spec.varkw, spec.defaults)
-
-
-NAMES = {"inspect": {"ArgSpec": ArgSpec, "getargspec": getargspec}}
-
-
-def apply(changes: Changes, _: Any) -> None:
-    supply_names(changes, NAMES)
+from compatshim import Patch
+from compatshim.kit import beside
 
 
 def reproduce() -> None:
@@ -43,9 +15,8 @@ PATCH = Patch(
     fix="Gives it back.",
     remedy="Use `inspect.getfullargspec` or `inspect.signature`.",
     link="https://docs.python.org/3/whatsnew/3.11.html#removed",
-    symptoms=missing_name_errors(NAMES),
     releases=">=3.11",
     opt_in=True,
-    apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ._probes import autocast_dtype, error_of
-from ._widening import in_float32, leaves, mapped, written_to
+from compatshim.kit.probes import autocast_dtype, error_of
+from compatshim.kit.widening import in_float32, leaves, mapped, written_to
 
 MISSING_KERNEL = (
     r"not implemented for '?(Half|BFloat16)|(Half|BFloat16).* is not supported"

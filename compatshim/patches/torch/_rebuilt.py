@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from compatshim import Changes
-
-from .._tables import At, always
-from ._widening import written_to
+from compatshim.kit import always, ordinary_wrapper, resolve
+from compatshim.kit.widening import written_to
 
 
 def provide(changes: Changes, owner: Any, module: str, name: str) -> None:
     """Supplies the function `name` of our `module`, in place of a stub if `owner` has one."""
-    implementation = At(f"{__package__}.{module}:{name}")  # Loaded at first use, to keep `import torch` cheap.
+
+    def implementation() -> Any:  # Loaded at first use, to keep `import torch` cheap.
+        return resolve(f"{__package__}.{module}:{name}")
+
+    implementation._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
     def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
-        return written_to(out, implementation.get()(*args, **kwargs))
+        return written_to(out, implementation()(*args, **kwargs))
 
-    call.__module__, call.__name__, call.__qualname__ = "torch", name, name
+    def replace_stub(stub: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return call(*args, **kwargs)
+
+    # TorchScript asks a function for this before it compiles the source, and torch.compile for the second.
+    for_compilers: dict[str, Any] = {"__prepare_scriptable__": implementation, "_torchdynamo_inline": call}
     if name in vars(owner):
-        changes.wrap(owner, name, when=always, fix=lambda _, /, *args, **kwargs: call(*args, **kwargs))
+        build = functools.partial(ordinary_wrapper, **for_compilers)
+        changes.wrap(owner, name, when=always, fix=replace_stub, build=build, raises=RuntimeError)
     else:
+        call.__prepare_scriptable__ = implementation  # type: ignore[attr-defined]
         changes.supply(owner, name, call)
-    # TorchScript asks a function for this before it compiles the source.
-    changes.replace(vars(owner).get(name, call), "__prepare_scriptable__", implementation.get)

@@ -3,11 +3,14 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit.probes import still_raises
 
 
 def has_an_integer_beta(self: Any, params: Any, lr: Any = None, betas: Any = (), *args: Any, **kwargs: Any) -> bool:
     import numbers
 
+    if not hasattr(betas, "__len__"):  # Reading an iterator would use it up.
+        return False
     return all(isinstance(beta, numbers.Real) for beta in betas) and not all(isinstance(b, float) for b in betas)
 
 
@@ -20,15 +23,11 @@ def with_float_betas(stock: Any, /, *args: Any, **kwargs: Any) -> None:
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    changes.wrap(torch.optim.Adam, "__init__", when=has_an_integer_beta, fix=with_float_betas)
+    changes.wrap(torch.optim.Adam, "__init__", when=has_an_integer_beta, fix=with_float_betas, raises=ValueError)
 
 
 def has_fault(torch: Any) -> bool:
-    import inspect
-
-    # Building an optimizer to find out would import all of torch._dynamo.
-    messages = inspect.unwrap(torch.optim.Adam.__init__).__code__.co_consts
-    return any(isinstance(text, str) and "both floats" in text for text in messages)
+    return still_raises(lambda: torch.optim.Adam([torch.empty(0, device="cpu")], betas=(0, 0.99)))
 
 
 def reproduce() -> None:

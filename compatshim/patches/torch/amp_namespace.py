@@ -1,43 +1,9 @@
 from __future__ import annotations
 
-import sys
 from typing import Any
 
-from compatshim import Changes, Patch, Unavailable
-
-from .._tables import At, missing_name_errors, resolve, supply_names
-
-SCALER = {"GradScaler": At(f"{__package__}._grad_scaler:GradScaler")}
-AUTOCAST_MODE = {
-    "autocast": At("torch:autocast"),
-    "custom_bwd": At(f"{__package__}._custom_autocast:custom_bwd"),
-    "custom_fwd": At(f"{__package__}._custom_autocast:custom_fwd"),
-    "is_autocast_available": At(f"{__package__}._autocast_state:is_autocast_available"),
-}
-SCALER_HELPERS = {
-    name: At(f"torch.cuda.amp.grad_scaler:{name}")
-    for name in ("OptState", "_MultiDeviceReplicator", "_refresh_per_optimizer_state")
-}
-MODULES = {
-    "torch.amp": {**AUTOCAST_MODE, **SCALER},
-    "torch.amp.autocast_mode": AUTOCAST_MODE,
-    "torch.amp.grad_scaler": {**SCALER, **SCALER_HELPERS},
-}
-
-
-def apply(changes: Changes, torch: Any) -> None:
-    def supply_module(name: str) -> None:
-        contents = MODULES[name].items()
-        changes.supply_module(name, lambda: {key: resolve(at) for key, at in contents}, package=name == "torch.amp")
-
-    def complete(amp: Any) -> None:
-        for name in MODULES.keys() - sys.modules.keys():
-            supply_module(name)
-
-    if "torch.amp" not in sys.modules:
-        supply_module("torch.amp")
-    changes.after_import("torch.amp", complete)
-    supply_names(changes, {**MODULES, "torch": SCALER})
+from compatshim import Patch, Unavailable
+from compatshim.kit import beside
 
 
 def reproduce() -> None:
@@ -77,8 +43,7 @@ PATCH = Patch(
     "device or a dtype.",
     remedy="Use `torch.autocast` and `torch.cuda.amp`.",
     link="https://docs.pytorch.org/docs/stable/amp.html",
-    symptoms=[r"No module named 'torch\.amp", *missing_name_errors({**MODULES, "torch": ["amp", *SCALER]})],
     releases=">=1.10,<2.4",
-    apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

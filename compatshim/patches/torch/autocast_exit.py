@@ -23,6 +23,7 @@ def apply(changes: Changes, torch: Any) -> None:
                 "__exit__",
                 when=lambda self, *exception, **named: not exception and not named,
                 fix=lambda stock, self: stock(self, None, None, None),
+                raises=TypeError,
             )
 
 

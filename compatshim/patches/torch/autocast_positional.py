@@ -11,6 +11,7 @@ def apply(changes: Changes, torch: Any) -> None:
         "__init__",
         when=lambda self, *args, **kwargs: len(args) == 2 and type(args[1]) is bool and "enabled" not in kwargs,
         fix=lambda stock, self, device_type, enabled, **kwargs: stock(self, device_type, enabled=enabled, **kwargs),
+        raises=TypeError,
     )
 
 

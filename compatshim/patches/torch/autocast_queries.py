@@ -3,10 +3,10 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Call, Changes, Patch, Unavailable
+from compatshim.kit import missing_name_errors
+from compatshim.kit.operators import wrap_operator
 
-from .._tables import missing_name_errors
 from . import _autocast_state as state
-from ._operators import wrap_operator
 
 SUPPLIED = ["get_autocast_dtype", "set_autocast_dtype"]
 
@@ -19,7 +19,7 @@ def apply(changes: Changes, torch: Any) -> None:
         def fix(_: Any, /, *args: Any, **kwargs: Any) -> Any:
             return getattr(state, name)(*args, **kwargs)
 
-        wrap_operator(changes, torch, name, when=names_a_device, fix=fix, overridable=False)
+        wrap_operator(changes, torch, name, when=names_a_device, fix=fix, raises=TypeError, overridable=False)
 
     take_device("is_autocast_enabled")
     take_device("set_autocast_enabled")
@@ -45,7 +45,7 @@ PATCH = Patch(
     fix="Supplies the per-device forms.",
     remedy="Use `is_autocast_cpu_enabled`, `get_autocast_gpu_dtype` and their siblings.",
     link="https://docs.pytorch.org/docs/stable/amp.html",
-    symptoms=[r"is_autocast_enabled\(\) takes no (keyword )?arguments", *missing_name_errors({"torch": SUPPLIED})],
+    symptoms=[r"is_autocast_enabled\(\) takes no (keyword )?arguments", missing_name_errors("torch", SUPPLIED)],
     calls=[Call("torch.is_autocast_enabled", positional=1), Call("torch.set_autocast_enabled", positional=2)],
     releases=">=1.10,<2.4",
     apply=apply,

@@ -18,7 +18,7 @@ def apply(changes: Changes, torch: Any) -> None:
     def does_nothing(self: Any, *exception: Any) -> bool:
         return "_does_nothing" in self.__dict__
 
-    changes.wrap(torch.autocast, "__init__", when=is_disabled_and_unknown, fix=initialize)
+    changes.wrap(torch.autocast, "__init__", when=is_disabled_and_unknown, fix=initialize, raises=RuntimeError)
     # Left to torch, the block would switch off CUDA's autocast.
     changes.wrap(torch.autocast, "__enter__", when=does_nothing, fix=lambda stock, self: None)
     changes.wrap(torch.autocast, "__exit__", when=does_nothing, fix=lambda stock, self, *exception: False)

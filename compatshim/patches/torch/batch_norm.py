@@ -4,9 +4,8 @@ import functools
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._operators import wrap_operator
-from ._probes import autocast_dtype, refuses_dtypes
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import autocast_dtype, refuses_dtypes
 
 
 def apply(changes: Changes, torch: Any) -> None:

@@ -4,8 +4,7 @@ from typing import Any
 
 from compatshim import Changes, Patch, Unavailable
 from compatshim.kernel import instruction_set
-
-from ._operators import wrap_operator
+from compatshim.kit.operators import wrap_operator
 
 
 def apply(changes: Changes, torch: Any) -> None:

@@ -3,9 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._operators import wrap_operator
-from ._probes import still_raises
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import still_raises
 
 OPERATORS = ["masked_fill", "masked_scatter", "masked_select"]
 IN_PLACE = ["masked_fill_", "masked_scatter_"]

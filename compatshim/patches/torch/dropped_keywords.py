@@ -3,23 +3,18 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import beside
 
-from .._tables import accept_keywords, keyword_calls, same
 
-DEVICE_TYPE = {"cuda": ("device_type", lambda cuda: "cuda" if cuda else "cpu")}
-KEYWORDS: dict[str, dict[str, Any]] = {
-    "torch.autograd.profiler:profile": {"use_cuda": ("use_device", lambda cuda: "cuda" if cuda else None)},
-    "torch.nn.modules.container:ParameterList": {"parameters": ("values", same)},
-    "torch.onnx:export": dict.fromkeys(
-        ["_retain_param_name", "enable_onnx_checker", "example_outputs", "strip_doc_string", "use_external_data_format"]
-    ),
-    "torch.utils.cpp_extension:include_paths": DEVICE_TYPE,
-    "torch.utils.cpp_extension:library_paths": DEVICE_TYPE,
-}
+def take_a_flag_by_position(changes: Changes, cpp_extension: Any) -> None:
+    """`device_type` stands where `cuda` stood. It takes True for an unknown device, and leaves CUDA's paths out."""
+    for name in "include_paths", "library_paths":
+        if getattr(cpp_extension, name).__code__.co_varnames[0] == "device_type":
+            changes.wrap(cpp_extension, name, when=lambda cuda, /: cuda is True, fix=lambda stock, _: stock("cuda"))
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    accept_keywords(changes, KEYWORDS)
+    changes.after_import("torch.utils.cpp_extension", lambda module: take_a_flag_by_position(changes, module))
 
 
 def reproduce() -> None:
@@ -38,13 +33,8 @@ PATCH = Patch(
     fix="Translates each to its successor, or drops it where it has no effect any more.",
     remedy="Use `use_device`, `values` and `device_type`; leave the ONNX keywords out.",
     link="https://github.com/pytorch/pytorch/releases",
-    symptoms=[
-        rf"unexpected keyword argument '(use_cuda|{'|'.join(KEYWORDS['torch.onnx:export'])})'",
-        r"_paths\(\) got an unexpected keyword argument 'cuda'",
-        r"ParameterList.__init__\(\) got an unexpected keyword argument 'parameters'",
-    ],
-    calls=keyword_calls(KEYWORDS),
     releases=">=1.12",
     apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

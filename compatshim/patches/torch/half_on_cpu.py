@@ -3,8 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._operators import wrap_operator
+from compatshim.kit.operators import wrap_operator
 
 
 def apply(changes: Changes, torch: Any) -> None:

@@ -3,26 +3,30 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import beside, caller
 
-from .._tables import missing_name_errors
+ONCE_EXPORTED = (
+    "fork freeze interface load optimize_for_inference save script set_fusion_strategy trace trace_module wait".split()
+)
 
-HOMES = {
-    "_async": ["fork", "wait"],
-    "_freeze": ["freeze", "optimize_for_inference"],
-    "_fuser": ["set_fusion_strategy"],
-    "_script": ["interface", "script", "script_method"],
-    "_serialization": ["load", "save"],
-    "_trace": ["trace", "trace_module"],
-}
+
+class Exports(list):  # type: ignore[type-arg]
+    """Reads like the stock `__all__`. Only `import *` reads past its end, and finds the old names there."""
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int) and index >= len(self) and not caller.is_only_asking():
+            importers_names = next(caller.frames()).f_locals
+            for name in ONCE_EXPORTED:
+                if name not in importers_names:
+                    return name
+        return super().__getitem__(index)
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    jit = torch.jit
-    missing = {name: home for home, names in HOMES.items() for name in names if name not in vars(jit)}
-    for name, home in missing.items():
-        changes.supply(jit, name, getattr(getattr(jit, home), name))
-    changes.replace(jit, "__all__", [*jit.__all__, *(name for name in missing if name != "script_method")])
-    changes.replace(jit, "__dir__", lambda: [*vars(jit), *missing])
+    changes.replace(torch.jit, "__all__", Exports(torch.jit.__all__))
 
 
 def reproduce() -> None:
@@ -34,8 +38,8 @@ def reproduce() -> None:
     saved = io.BytesIO()
     torch.jit.save(torch.jit.trace(layer, x), saved)
     saved.seek(0)
-    for twin in torch.jit.load(saved), torch.jit.freeze(torch.jit.script(layer)):
-        assert torch.allclose(torch.jit.wait(torch.jit.fork(twin, x)), x @ layer.weight.t() + layer.bias, atol=1e-6)
+    for copy in torch.jit.load(saved), torch.jit.freeze(torch.jit.script(layer)):
+        assert torch.allclose(torch.jit.wait(torch.jit.fork(copy, x)), x @ layer.weight.t() + layer.bias, atol=1e-6)
 
 
 PATCH = Patch(
@@ -45,9 +49,9 @@ PATCH = Patch(
     fix="Gives the twelve public names back; their implementations are still in torch's private modules.",
     remedy="Move to `torch.compile` or `torch.export`.",
     link="https://docs.pytorch.org/docs/stable/jit.html",
-    symptoms=missing_name_errors({"torch.jit": [name for names in HOMES.values() for name in names]}),
     releases=">=2.14",
     probe=lambda torch: not hasattr(torch.jit, "script"),
     apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

@@ -19,6 +19,7 @@ def apply(changes: Changes, torch: Any) -> None:
         "load",
         when=lambda *args, **kwargs: any(is_idle(*item) for item in kwargs.items()),
         fix=lambda stock, /, *args, **kwargs: stock(*args, **{k: v for k, v in kwargs.items() if not is_idle(k, v)}),
+        raises=TypeError,
     )
 
 

@@ -4,10 +4,9 @@ import functools
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._operators import wrap_operator
-from ._probes import autocast_dtype, refuses_dtypes
-from ._widening import in_float32, is_16_bit
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import autocast_dtype, refuses_dtypes
+from compatshim.kit.widening import in_float32, is_16_bit
 
 # Each operator's signature, reduced to its tensors; and a call of it on an input of shape (2, 2, 2).
 TENSORS: dict[str, Any] = {

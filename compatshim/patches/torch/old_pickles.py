@@ -3,8 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._pickles import fill_on_unpickle
+from compatshim.kit.pickles import fill_on_unpickle
 
 
 def flat_weight_names(rnn: Any) -> list[str]:

@@ -3,9 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._operators import wrap_operator
-from ._probes import still_raises
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import still_raises
 
 
 def apply(changes: Changes, torch: Any) -> None:
@@ -13,8 +12,7 @@ def apply(changes: Changes, torch: Any) -> None:
         return self.dtype is torch.bool and type(other) in (int, float) and other == 1
 
     def invert(_: Any, self: Any, other: float) -> Any:
-        # 1.0 asks for numbers; with 1 the result goes on being used as a mask.
-        return ~self if type(other) is int else (~self).to(torch.get_default_dtype())
+        return (~self).to(torch.uint8)  # As it was: sums of such masks are counts.
 
     wrap_operator(changes, torch.Tensor, "__rsub__", when=is_one_minus_mask, fix=invert)
 
@@ -23,14 +21,14 @@ def reproduce() -> None:
     import torch
 
     x = torch.tensor([-1.0, 2.0, -3.0])
-    assert x[1 - (x > 0)].tolist() == [-1.0, -3.0]
+    assert ((1 - (x > 0)) + (1 - (x > -2))).tolist() == [1, 0, 2]
     assert ((1 - (x > 0)) * x).tolist() == [-1.0, 0.0, -3.0]
 
 
 PATCH = Patch(
     "torch.one_minus_mask",
     fault="Comparisons gave uint8 before torch 1.2, and `1 - mask` inverted them. For a bool mask it raises.",
-    fix="`1 - mask` is `~mask`, and `1.0 - mask` the same as floats. Any other subtraction of a mask still raises.",
+    fix="`1 - mask` is the inverted mask as uint8, as it was. Any other subtraction of a mask still raises.",
     remedy="Write `~mask`.",
     link="https://github.com/pytorch/pytorch/releases/tag/v1.2.0",
     symptoms=[r"Subtraction, the `-` operator, with a bool tensor is not supported"],

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-import sys
 from collections import OrderedDict
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import MISSING, caller
 
 HOOK_TABLES = [
     f"_optimizer_{event}_{side}_hooks"
@@ -13,28 +13,17 @@ HOOK_TABLES = [
 ]
 
 
-class Unset:
-    """Stands in for an attribute that `Optimizer.__init__` would have set. One that it did set hides this."""
-
-    def __init__(self, changes: Changes, name: str) -> None:
-        self.changes, self.name = changes, name
-
-    def __get__(self, optimizer: Any, owner: Any = None) -> Any:
-        if optimizer is None:
-            return self
-        # Only torch's own methods are answered: others probe with hasattr.
-        if sys._getframe(1).f_globals.get("__name__") != "torch.optim.optimizer":
-            raise AttributeError(f"{type(optimizer).__name__!r} object has no attribute {self.name!r}")
-        try:
-            return type(optimizer).__getattr__(optimizer, self.name)  # A wrapper may forward to its inner optimizer.
-        except AttributeError:
-            self.changes.note_use()
-            return {} if self.name == "defaults" else vars(optimizer).setdefault(self.name, OrderedDict())
+def supply_to_torch(changes: Changes, optimizer_class: type, name: str) -> None:
+    """An attribute that `Optimizer.__init__` did set hides this one. Other code never saw it, and does not now."""
+    empty = property(lambda optimizer: {} if name == "defaults" else vars(optimizer).setdefault(name, OrderedDict()))
+    changes.supply_lazily(
+        optimizer_class, name, lambda: empty if caller.module() == "torch.optim.optimizer" else MISSING
+    )
 
 
 def apply(changes: Changes, torch: Any) -> None:
     for name in ["defaults", *HOOK_TABLES]:
-        changes.supply(torch.optim.Optimizer, name, Unset(changes, name))
+        supply_to_torch(changes, torch.optim.Optimizer, name)
 
 
 def reproduce() -> None:

@@ -4,9 +4,8 @@ import functools
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._probes import refuses_dtypes
-from ._widening import filled_through_float32, is_16_bit
+from compatshim.kit.probes import refuses_dtypes
+from compatshim.kit.widening import filled_through_float32, is_16_bit
 
 
 @functools.lru_cache(maxsize=None)
@@ -23,7 +22,7 @@ def stock_fails(tensor: Any, *args: Any, **kwargs: Any) -> bool:
 
 def apply(changes: Changes, torch: Any) -> None:
     for name in {"orthogonal_", "orthogonal"} & vars(torch.nn.init).keys():
-        changes.wrap(torch.nn.init, name, when=stock_fails, fix=filled_through_float32)
+        changes.wrap(torch.nn.init, name, when=stock_fails, fix=filled_through_float32, raises=RuntimeError)
 
 
 def reproduce() -> None:

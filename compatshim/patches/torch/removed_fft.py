@@ -5,8 +5,8 @@ from types import ModuleType
 from typing import Any
 
 from compatshim import Call, Changes, Patch
+from compatshim.kit import caller, missing_name_errors
 
-from .._tables import missing_name_errors
 from ._rebuilt import provide
 
 FUNCTIONS = ["ifft", "irfft", "rfft"]
@@ -18,19 +18,20 @@ def apply(changes: Changes, torch: Any) -> None:
     for name in ["fft", *FUNCTIONS]:
         provide(changes, torch.Tensor, "_fourier", name)
 
-    # Code that finds torch.rfft goes on to call torch.fft, which is a module now.
-    class CallableModule(ModuleType):
-        def __call__(self, *args: Any, **kwargs: Any) -> Any:
-            from ._fourier import fft
+    def call(self: Any, *args: Any, **kwargs: Any) -> Any:
+        from ._fourier import fft
 
-            changes.note_use()
-            return fft(*args, **kwargs)
+        if caller.has_fallback(TypeError, "torch"):
+            raise TypeError("'module' object is not callable")
+        changes.note_use()
+        return fft(*args, **kwargs)
 
-        def __reduce__(self) -> Any:  # cloudpickle knows only the exact module type.
-            return import_module, (self.__name__,)
+    def reduce(self: Any) -> Any:  # cloudpickle knows only the exact module type.
+        return import_module, (self.__name__,)
 
+    # The function torch.fft has become a module.
     module, stock_class = torch.fft, type(torch.fft)
-    module.__class__ = CallableModule
+    module.__class__ = type("module", (ModuleType,), {"__call__": call, "__reduce__": reduce, "__module__": "builtins"})
     changes.on_undo(lambda: setattr(module, "__class__", stock_class))
 
 
@@ -52,7 +53,7 @@ PATCH = Patch(
     remedy="Use the functions in the `torch.fft` module with `torch.view_as_real` and `torch.view_as_complex`.",
     link="https://github.com/pytorch/pytorch/wiki/The-torch.fft-module-in-PyTorch-1.7",
     symptoms=[
-        *missing_name_errors({"torch": FUNCTIONS}),
+        missing_name_errors("torch", FUNCTIONS),
         r"'Tensor' object has no attribute 'i?r?fft'",
         r"(?s)torch\.fft\(.*'module' object is not callable",
     ],

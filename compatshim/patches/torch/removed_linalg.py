@@ -3,8 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Call, Changes, Patch
+from compatshim.kit import missing_name_errors
 
-from .._tables import missing_name_errors
 from ._rebuilt import provide
 
 # These stay on as stubs that raise, so hasattr says nothing about them.
@@ -43,7 +43,7 @@ PATCH = Patch(
     link="https://docs.pytorch.org/docs/stable/linalg.html",
     symptoms=[
         r"This function was deprecated since version 1\.9 and is now removed",
-        *missing_name_errors({"torch": GONE}),
+        missing_name_errors("torch", GONE),
         rf"'Tensor' object has no attribute '({'|'.join(GONE)})'",
     ],
     calls=[Call(f"torch.{name}") for name in STUBS],

@@ -3,28 +3,22 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import beside, caller
 
 
-def check_forward_input(self: Any, input: Any) -> None:
-    if input.size(1) != self.input_size:
-        raise RuntimeError(f"input has {input.size(1)} features, but input_size is {self.input_size}")
-
-
-def check_forward_hidden(self: Any, input: Any, hx: Any, hidden_label: str = "") -> None:
-    expected = input.size(0), self.hidden_size
-    if (hx.size(0), hx.size(1)) != expected:
-        raise RuntimeError(f"hidden{hidden_label} has shape {tuple(hx.shape)}, but {expected} was expected")
-
-
-def is_better(self: Any, a: float, best: float) -> bool:
-    return self._is_better(a, best)
+def overrides_the_old_name(scheduler: Any, *args: Any, **kwargs: Any) -> bool:
+    subclasses = [base for base in type(scheduler).__mro__ if base.__module__ != "torch.optim.lr_scheduler"]
+    has_override = "is_better" in vars(scheduler) or any("is_better" in vars(base) for base in subclasses)
+    # Only for torch's own call: the override may well call the new name.
+    return has_override and caller.module() == "torch.optim.lr_scheduler"
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    changes.supply(torch.utils.data.dataloader._BaseDataLoaderIter, "next", lambda self: next(self))
-    changes.supply(torch.nn.RNNCellBase, "check_forward_input", check_forward_input)
-    changes.supply(torch.nn.RNNCellBase, "check_forward_hidden", check_forward_hidden)
-    changes.supply(torch.optim.lr_scheduler.ReduceLROnPlateau, "is_better", is_better)
+    plateau = torch.optim.lr_scheduler.ReduceLROnPlateau
+    if "_is_better" in vars(plateau):
+        changes.wrap(
+            plateau, "_is_better", when=overrides_the_old_name, fix=lambda _, self, *args: self.is_better(*args)
+        )
 
 
 def reproduce() -> None:
@@ -39,15 +33,12 @@ PATCH = Patch(
     "torch.removed_methods",
     fault="The DataLoader iterator lost `.next()`, RNN cells their `check_forward_*` methods, and ReduceLROnPlateau "
     "`is_better`.",
-    fix="Supplies those that this release lacks.",
+    fix="Supplies those that this release lacks. A subclass's own `is_better` is asked again.",
     remedy="Call `next(iterator)`; drop the RNN cells' checks.",
     link="https://github.com/pytorch/pytorch/releases",
-    symptoms=[
-        r"DataLoaderIter' object has no attribute 'next'",
-        r"object has no attribute '(check_forward_input|check_forward_hidden|is_better)'",
-    ],
     releases=">=1.9",
     probe=lambda torch: not hasattr(torch.nn.RNNCellBase, "check_forward_input"),
     apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

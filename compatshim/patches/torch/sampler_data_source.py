@@ -1,23 +1,42 @@
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from compatshim import Call, Changes, Patch
+from compatshim.kit import caller
+
+
+class Initializer:
+    """Stands as `Sampler.__init__`, and gives the one that the class would have inherited.
+
+    Only where that is `object.__init__`, and it is about to be called, does it give one that takes `data_source`.
+    """
+
+    def __init__(self, changes: Changes, sampler: Any) -> None:
+        self.changes, self.sampler = changes, sampler
+
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        inherited: Any = super(self.sampler, owner).__init__
+        is_called = instance is not None or next(caller.frames()).f_code.co_name == "__init__"
+        if inherited is object.__init__ and is_called:
+            return self.initialize if instance is None else functools.partial(self.initialize, instance)
+        return inherited if instance is None else super(self.sampler, instance).__init__
+
+    def initialize(self, instance: Any, /, *args: Any, **kwargs: Any) -> None:
+        is_data_source = len(args) + len(kwargs) == 1 and kwargs.keys() <= {"data_source"}
+        cls: Any = type(instance)
+        if cls.__new__ is not object.__new__ and cls.__init__ is object.__init__:
+            return  # The arguments were meant for the class's own __new__.
+        if is_data_source and not caller.has_fallback(TypeError, "torch"):
+            self.changes.note_use()
+        else:
+            object.__init__(instance, *args, **kwargs)
 
 
 def apply(changes: Changes, torch: Any) -> None:
     sampler = torch.utils.data.Sampler
-
-    def __init__(self: Any, /, *args: Any, **kwargs: Any) -> None:
-        # Another base class may come after Sampler, and the arguments are then its own.
-        following = type(self).__mro__[type(self).__mro__.index(sampler) + 1 : -1]
-        is_data_source = len(args) + len(kwargs) == 1 and kwargs.keys() <= {"data_source"}
-        if is_data_source and not any("__init__" in vars(base) for base in following):
-            changes.note_use()
-        else:
-            super(sampler, self).__init__(*args, **kwargs)
-
-    changes.replace(sampler, "__init__", __init__)
+    changes.replace(sampler, "__init__", Initializer(changes, sampler))
 
 
 def reproduce() -> None:

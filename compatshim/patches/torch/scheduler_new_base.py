@@ -1,14 +1,5 @@
-from __future__ import annotations
-
-from typing import Any
-
-from compatshim import Changes, Patch
-
-from .._tables import missing_name_errors
-
-
-def apply(changes: Changes, torch: Any) -> None:
-    changes.supply(torch.optim.lr_scheduler, "LRScheduler", torch.optim.lr_scheduler._LRScheduler)
+from compatshim import Patch
+from compatshim.kit import beside
 
 
 def reproduce() -> None:
@@ -24,8 +15,7 @@ PATCH = Patch(
     fix="Supplies `LRScheduler` as that class.",
     remedy="Fall back to `_LRScheduler`.",
     link="https://github.com/pytorch/pytorch/pull/88503",
-    symptoms=missing_name_errors({"torch.optim.lr_scheduler": ["LRScheduler"]}),
     releases="<2.0",
-    apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

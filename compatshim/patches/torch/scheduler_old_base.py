@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+import gc
 from typing import Any
 
 from compatshim import Changes, Patch
+from compatshim.kit import caller
 
 # Those that were an _LRScheduler on torch 1.12. Training loops tell ReduceLROnPlateau apart by its not being one.
 SCHEDULERS = (
@@ -14,15 +16,27 @@ SCHEDULERS = (
 def apply(changes: Changes, torch: Any) -> None:
     module = torch.optim.lr_scheduler
 
-    # _LRScheduler is an empty subclass of their base, so putting it in between changes no behaviour.
-    def rebase(scheduler: type) -> None:
-        bases = scheduler.__bases__
-        scheduler.__bases__ = tuple(module._LRScheduler if base is module.LRScheduler else base for base in bases)
-        changes.on_undo(lambda: setattr(scheduler, "__bases__", bases))
+    # When an object's type is not the class asked for, `isinstance` tries its `__class__`. So no base has to change.
+    def class_of(scheduler: Any) -> type:
+        return module._LRScheduler if caller.is_calling("isinstance") else type(scheduler)
+
+    def pass_for_the_old_base(scheduler_class: type) -> None:
+        store(scheduler_class, property(class_of, vars(object)["__class__"].__set__))
+        changes.on_undo(lambda: store(scheduler_class, None))
 
     for name in SCHEDULERS:
-        rebase(getattr(module, name))
-    changes.after_import("torch.optim.swa_utils", lambda swa_utils: rebase(swa_utils.SWALR))
+        pass_for_the_old_base(getattr(module, name))
+    changes.after_import("torch.optim.swa_utils", lambda swa_utils: pass_for_the_old_base(swa_utils.SWALR))
+
+
+def store(owner: Any, class_property: property | None) -> None:
+    """Writes to the class's dictionary itself, since assigning `__class__` would change its metaclass."""
+    (namespace,) = gc.get_referents(vars(owner))
+    if class_property:
+        namespace["__class__"] = class_property
+    else:
+        namespace.pop("__class__", None)
+    owner.__module__ = owner.__module__  # Any assignment makes Python drop what it has cached about the class.
 
 
 def reproduce() -> None:
@@ -38,7 +52,8 @@ PATCH = Patch(
     "torch.scheduler_old_base",
     fault="Since torch 2.0 no built-in scheduler is an `_LRScheduler`, so trainers that check for one reject it or "
     "silently never step it.",
-    fix="Makes the schedulers that were one on torch 1.12 subclasses of it again. ReduceLROnPlateau was not.",
+    fix="`isinstance` says yes again for the schedulers that were one on torch 1.12; ReduceLROnPlateau was not. No "
+    "class's bases change, so `issubclass` says yes only under an era.",
     remedy="Check for `LRScheduler`, and for ReduceLROnPlateau first.",
     link="https://github.com/pytorch/pytorch/pull/88503",
     symptoms=[r"The provided lr scheduler .* (doesn't follow PyTorch's LRScheduler API|is invalid)"],

@@ -30,7 +30,7 @@ def accept_verbose(changes: Changes, scheduler: type) -> None:
     def passes_verbose(self: Any, /, *args: Any, **kwargs: Any) -> bool:
         return len(args) <= position if "verbose" in kwargs else len(args) == position + 1
 
-    changes.wrap(scheduler, "__init__", when=passes_verbose, fix=initialize)
+    changes.wrap(scheduler, "__init__", when=passes_verbose, fix=initialize, raises=TypeError)
 
 
 def apply(changes: Changes, torch: Any) -> None:

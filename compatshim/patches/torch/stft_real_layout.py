@@ -3,9 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Call, Changes, Patch
-
-from ._operators import wrap_operator
-from ._probes import still_raises
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import still_raises
 
 WINDOW, RETURN_COMPLEX = 3, 8  # Positions among stft's arguments after the input.
 

@@ -5,9 +5,8 @@ import math
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ._probes import refuses_dtypes
-from ._widening import filled_through_float32, is_16_bit
+from compatshim.kit.probes import refuses_dtypes
+from compatshim.kit.widening import filled_through_float32, is_16_bit
 
 # In float16, a uniform sample beyond this rounds to 1, whose erfinv is infinite.
 ROUNDS_TO_ONE = 1 - 2.0**-12

@@ -1,24 +1,5 @@
-from __future__ import annotations
-
-from typing import Any
-
-from compatshim import Changes, Patch
-
-from .._tables import accept_keywords, keyword_calls, same
-
-RESAMPLE = {"resample": ("interpolation", int)}
-FILLCOLOR = {"fillcolor": ("fill", same)}
-KEYWORDS: dict[str, dict[str, Any]] = {
-    "torchvision.transforms.transforms:RandomAffine": {**RESAMPLE, **FILLCOLOR},
-    "torchvision.transforms.transforms:RandomRotation": RESAMPLE,
-    "torchvision.transforms.functional:affine": {**RESAMPLE, **FILLCOLOR},
-    "torchvision.transforms.functional:rotate": RESAMPLE,
-    "torchvision.utils:make_grid": {"range": ("value_range", same)},
-}
-
-
-def apply(changes: Changes, torchvision: Any) -> None:
-    accept_keywords(changes, KEYWORDS)
+from compatshim import Call, Patch
+from compatshim.kit import beside
 
 
 def reproduce() -> None:
@@ -38,12 +19,8 @@ PATCH = Patch(
     fix="Translates them to `interpolation`, `fill` and `value_range`.",
     remedy="Use those names.",
     link="https://github.com/pytorch/vision/releases/tag/v0.14.0",
-    symptoms=[
-        r"(__init__|affine|rotate)\(\) got an unexpected keyword argument '(resample|fillcolor)'",
-        r"make_grid\(\) got an unexpected keyword argument 'range'",
-    ],
-    calls=keyword_calls({**KEYWORDS, "torchvision.utils:save_image": ["range"]}),
+    calls=[Call("torchvision.utils.save_image", keyword="range")],
     releases=">=0.14",
-    apply=apply,
+    rows=beside(__file__),
     reproducer=reproduce,
 )

@@ -3,8 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-
-from ..torch._pickles import fill_on_unpickle
+from compatshim.kit.pickles import fill_on_unpickle
 
 # antialias=None is the old behaviour: on for PIL images, off for tensors.
 GAINED: dict[str, dict[str, Any]] = {

@@ -11,9 +11,10 @@ import sys
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from compatshim.engine import activation, hook
+from ..engine import hook, state
 
 _EVAL_FRAME = "torch._dynamo.eval_frame"
+_LOADED_AT_FIRST_USE = "compatshim.engine.caller", "compatshim.engine.old_arguments"
 
 
 def skip_code() -> Any:
@@ -23,8 +24,8 @@ def skip_code() -> Any:
 
 @functools.lru_cache(maxsize=None)
 def mark_our_frames() -> None:
-    # Each target brings patch files of its own, before or after dynamo is loaded.
-    for name in [_EVAL_FRAME, *activation.patched_packages()]:
+    # Each package brings patch files of its own, before or after dynamo is loaded.
+    for name in [_EVAL_FRAME, *state.packages, *_LOADED_AT_FIRST_USE]:
         hook.watch(_Marker(name))
 
 
@@ -32,7 +33,7 @@ class _Marker(hook.Watcher):
     def after(self, module: Any, late: bool) -> None:
         if skip := skip_code():
             for name, ours in sys.modules.copy().items():
-                if name.startswith(("compatshim.engine.", "compatshim.patches.")):
+                if name.startswith(("compatshim.engine.", "compatshim.kit.", "compatshim.patches.")):
                     _mark(ours, name, skip)
 
 

@@ -7,7 +7,7 @@ import re
 import threading
 from typing import Any, Callable
 
-from compatshim.engine import versions
+from ..engine import versions
 
 FIRST_UNTRIED = (2, 17)
 # Anything else, such as running out of memory, says nothing about the kernel.
@@ -35,7 +35,7 @@ def still_raises(call: Callable[[], object]) -> bool:
         return True  # torch's first error costs 10 ms, too much to spend on a known answer.
     try:
         call()
-    except (RuntimeError, TypeError):
+    except (RuntimeError, TypeError, ValueError):
         return True
     return False
 

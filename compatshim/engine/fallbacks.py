@@ -1,0 +1,77 @@
+"""Judges one line of a program: is it only asking, or does it have a fallback for an error?"""
+
+from __future__ import annotations
+
+import functools
+from types import CodeType
+
+from .bytecode import Clause, Code, Work
+
+#: Programs catch these around any work that may go wrong, not because they expect another release.
+_BROAD = {"BaseException", "Exception", "RuntimeError"}
+_REPORTING = {
+    "print",
+    "print_exc",
+    "format_exc",
+    "write",
+    "log",
+    "debug",
+    "info",
+    "warn",
+    "warning",
+    "error",
+    "exception",
+}
+#: A fallback replaces a step or two. More statements than this are the program's real work.
+_SHORT = 2
+
+
+@functools.lru_cache(maxsize=256)
+def _read(code: CodeType) -> Code:
+    return Code(code)
+
+
+def imports(code: CodeType, offset: int) -> bool:
+    instructions = _read(code)
+    return instructions.instructions[instructions.index(offset)].opname.startswith("IMPORT_")
+
+
+def called_name(code: CodeType, offset: int) -> str:
+    return _read(code).call_at(offset)[0]
+
+
+def asks_outright(code: CodeType, offset: int) -> bool:
+    """`hasattr(x, name)` or `getattr(x, name, default)`."""
+    return _read(code).call_at(offset) in (("hasattr", 2), ("getattr", 3))
+
+
+def handles(code: CodeType, offset: int, error: type, is_direct: bool) -> bool | None:
+    """True if `error` would reach a fallback here, False if a handler would only note it, None if it would go on.
+
+    `is_direct`: the line itself does what would fail, and does not merely call a function that does.
+    """
+    names = {kind.__name__ for kind in error.__mro__}
+    for body, clauses in _read(code).try_blocks(offset):
+        clause = next((clause for clause in clauses if not names.isdisjoint(clause.catches)), None)
+        if clause is not None and clause.carries_on:
+            expects_it = not (names - _BROAD).isdisjoint(clause.catches)
+            if expects_it and imports(code, offset):
+                return True
+            return _is_fallback(body, clause, expects_it, is_direct)
+    return None
+
+
+def _is_fallback(body: Work, clause: Clause, expects_it: bool, is_direct: bool) -> bool:
+    if not body.calls:  # Imports and look-ups are there to be tried.
+        return True
+    is_short = body.statements <= _SHORT
+    only_reports = clause.takes_note or not _REPORTING.isdisjoint(clause.work.reads)
+    replaces_result = clause.returns_a_value or not body.assigns.isdisjoint(clause.work.assigns)
+    if not is_direct:
+        return expects_it and is_short and (replaces_result or not only_reports)
+    if expects_it:
+        return body.statements == 1 or replaces_result or not only_reports
+    if replaces_result:
+        return is_short or (clause.work.calls > 0 and not only_reports)
+    skips_a_round = clause.continues and not clause.work.calls
+    return body.statements == 1 and not (only_reports or skips_a_round)

@@ -1,0 +1,71 @@
+"""Everything that the engine remembers about this process, starting with the packages that it was told about."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from typing import Any, Callable, Sequence
+
+#: The package that stands for Python itself.
+INTERPRETER = "python"
+
+
+class Package:
+    """A package that has patches.
+
+    name          its folder in patches/, and the first part of its patches' ids
+    imports       the modules whose import loads those patches; by default `name`
+    stands_in     the top-level modules whose absence loads them too, because one of them supplies it
+    distribution  its name on the package index; by default `name`
+    version       the attribute of its top-level module that holds its release
+    compilers     its modules that look names up and make calls on behalf of the program's own code
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        imports: "Sequence[str] | None" = None,
+        stands_in: "Sequence[str]" = (),
+        distribution: str = "",
+        version: str = "__version__",
+        compilers: "Sequence[str]" = (),
+    ) -> None:
+        self.name = name
+        self.imports = (name,) if imports is None else tuple(imports)
+        self.stands_in = tuple(stands_in)
+        self.distribution = distribution or name
+        self.version = version
+        self.compilers = tuple(compilers)
+
+
+# The catalogue.
+packages: "dict[str, Package]" = {}
+loaded_packages: "set[str]" = set()
+folders_searched_for_plugins: "set[str]" = set()
+plugin_distributions: "set[str]" = set()
+#: A lifecycle.Record for each known patch, by id.
+records: "dict[str, Any]" = {}
+#: The selection.Rule of each `enable` and `disable` call that holds, oldest first.
+chosen: "list[Any]" = []
+
+# Imports.
+#: The hook.Watchers of each module.
+watchers: "dict[str, list[Any]]" = {}
+#: How far each patch target's import has come: "missing", "started" or "imported".
+targets: "dict[str, str]" = {}
+#: The watched modules whose code is running, and those whose watchers are being told that it has run.
+running_imports: "set[str]" = set()
+finishing_imports: "set[str]" = set()
+
+# Changes.
+#: Each is asked for a spec when an import finds nothing.
+module_suppliers: "list[Callable[[str], ModuleSpec | None]]" = []
+#: Every layers.Layer ever made, by patch, owner and name. They outlast undo, so that a wrapper which
+#: `from x import y` has captured works again when its patch returns.
+layers: "dict[tuple[str, int, str], Any]" = {}
+
+# Reports.
+warned: "set[str]" = set()
+#: "file:line" by patch id and row. None until `usage.start`, because a look at the stack takes time.
+first_uses: "dict[tuple[str, str], str] | None" = None
+use_listeners: "list[Callable[[str, str, str], None]]" = []
