@@ -34,10 +34,10 @@ class Build(build):
     sub_commands = [*build.sub_commands, ("build_pth", None)]  # noqa: RUF012
 
 
-SOURCES = Path("compatshim/kernel/csrc")
+SOURCES = Path("compatshim/kernel/cpu/csrc")
 
 kernel = Extension(
-    "compatshim.kernel._native",
+    "compatshim.kernel.cpu._native",
     sources=sorted(path.as_posix() for path in SOURCES.glob("*.cpp")),
     depends=sorted(path.as_posix() for path in SOURCES.rglob("*.h")),
     define_macros=[("Py_LIMITED_API", "0x03080000")],

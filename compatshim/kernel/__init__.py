@@ -11,7 +11,7 @@ _RANKS = {"scalar": 0, "neon": 1, "avx2": 2, "avx512": 3}
 def instruction_set() -> str | None:
     """The best instruction set that this CPU and COMPATSHIM_ISA allow, or None if the extension was not built."""
     try:
-        from compatshim.kernel._native import instruction_sets
+        from compatshim.kernel.cpu._native import instruction_sets
     except ImportError:
         return None
     usable = instruction_sets()

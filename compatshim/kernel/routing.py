@@ -1,21 +1,22 @@
-"""Sends a batch norm call to the fused kernel where it can go, and down the plain-torch path otherwise."""
+"""Sends a batch norm call to a back end that can take it, and down the plain-torch path otherwise."""
 
 from __future__ import annotations
 
+import contextlib
+
 import torch
 
-from compatshim.kernel import plain
+from compatshim.kernel import autograd, plain
+from compatshim.kernel.back_end import BackEnd
 from compatshim.kernel.context import is_plain_eager
-from compatshim.kernel.memory import is_addressable
 
-try:
-    import compatshim.kernel._native  # noqa: F401
-except ImportError:
-    _HAS_KERNEL = False
-else:
-    from compatshim.kernel import fused
+#: Those that this installation has. Each says which tensors it can read.
+BACK_ENDS: list[BackEnd] = []
 
-    _HAS_KERNEL = True
+with contextlib.suppress(ImportError):  # The extension was not built.
+    from compatshim.kernel.cpu import back_end as cpu
+
+    BACK_ENDS.append(cpu)
 
 
 def batch_norm(
@@ -30,12 +31,12 @@ def batch_norm(
     cudnn_enabled: bool,
 ) -> torch.Tensor:
     """`torch.batch_norm` for any strides and any mix of floating dtypes."""
-    if fits_kernel(input, weight, bias, running_mean, running_var, training, momentum, eps):
-        return fused.batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps)
+    if back_end := back_end_for(input, weight, bias, running_mean, running_var, training, momentum, eps):
+        return autograd.batch_norm(back_end, input, weight, bias, (running_mean, running_var), training, momentum, eps)
     return plain.batch_norm(input, weight, bias, running_mean, running_var, training, momentum, eps, cudnn_enabled)
 
 
-def fits_kernel(
+def back_end_for(
     input: torch.Tensor,
     weight: torch.Tensor | None,
     bias: torch.Tensor | None,
@@ -44,16 +45,23 @@ def fits_kernel(
     training: bool,
     momentum: float,
     eps: float,
-) -> bool:
-    """Whether the kernel can take this call. It takes no wrong call, so that torch raises its own error."""
-    if not (_HAS_KERNEL and is_plain_eager() and is_addressable(input) and 2 <= input.dim() <= 5 and input.numel()):
-        return False
+) -> BackEnd | None:
+    """The back end that can take this call. None takes a wrong call, so that torch raises its own error."""
+    if not is_plain_eager():
+        return None
+    for back_end in BACK_ENDS:
+        if back_end.can_read(input):
+            break
+    else:
+        return None
+    if not (2 <= input.dim() <= 5 and input.numel()):
+        return None
     if not (isinstance(training, bool) and isinstance(momentum, (int, float)) and isinstance(eps, (int, float))):
-        return False
+        return None
     channels = (input.shape[1],)
     for parameter in (weight, bias, running_mean, running_var):
-        if parameter is not None and not (is_addressable(parameter) and parameter.shape == channels):
-            return False
+        if parameter is not None and not (back_end.can_read(parameter) and parameter.shape == channels):
+            return None
     if running_mean is None or running_var is None:
-        return training and running_mean is running_var
-    return not (running_mean.requires_grad or running_var.requires_grad)
+        return back_end if training and running_mean is running_var else None
+    return None if running_mean.requires_grad or running_var.requires_grad else back_end

@@ -2,13 +2,13 @@ import pytest
 import torch
 
 # Not importorskip: a wheel without the extension must fail these tests.
-from compatshim.kernel import _native, fused
+from compatshim.kernel.cpu import _native, back_end
 
 
 @pytest.fixture(params=_native.instruction_sets(), scope="module")
 def every_instruction_set(request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fused, "INSTRUCTION_SET", request.param)
+        patch.setattr(back_end, "INSTRUCTION_SET", request.param)
         yield
 
 

@@ -3,7 +3,7 @@
 # Needs Debian's g++, g++-aarch64-linux-gnu and qemu-user.
 set -eu
 tests=$(cd "$(dirname "$0")" && pwd)
-csrc=$tests/../../compatshim/kernel/csrc
+csrc=$tests/../../compatshim/kernel/cpu/csrc
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -9,11 +9,11 @@ trap 'rm -rf "$work"' EXIT
 
 cp -R "$root/compatshim" "$root/tests" "$root/pyproject.toml" "$work"
 cd "$work"
-rm -f compatshim/kernel/*.so
+rm -f compatshim/kernel/cpu/*.so
 g++ -std=c++17 -O1 -g1 -ffp-contract=fast -fno-strict-aliasing -fno-trapping-math -shared -fPIC -pthread \
     -fsanitize=address,undefined -fno-sanitize-recover=all -DPy_LIMITED_API=0x03080000 \
     -I "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
-    compatshim/kernel/csrc/*.cpp -ldl -o compatshim/kernel/_native.abi3.so
+    compatshim/kernel/cpu/csrc/*.cpp -ldl -o compatshim/kernel/cpu/_native.abi3.so
 
 # libstdc++ too, or ASan cannot find the __cxa_throw that it wraps. Python itself leaks by design.
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)" ASAN_OPTIONS=detect_leaks=0 \

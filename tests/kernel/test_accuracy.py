@@ -121,3 +121,12 @@ def test_offsets_beyond_32_bits(strides):
     x = torch.empty(2**31 + 4096, dtype=torch.bfloat16).as_strided([2 if it > 40 else 33 for it in strides], strides)
     x.copy_(torch.randn(x.shape))
     check_training(x)
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("channels, frames", [(64, 96), (126, 190), (94, 1100)])
+def test_blocks_that_are_transposed_in_registers(every_instruction_set, dtype, channels, frames):
+    """The input lies crosswise to the output, and the upstream gradient to the input's."""
+    x, upstream = transposed(dtype, 2, channels, frames), (torch.randn(2, channels, frames) / 64).to(dtype)
+    check(x.requires_grad_(), *state(channels), True, upstream)
+    check(upstream.requires_grad_(), *state(channels), True, x.detach() / 64)

@@ -6,8 +6,8 @@ import torch.nn.functional as F
 from kernel.exact import state, transposed
 
 from compatshim.functional import batch_norm
-from compatshim.kernel import _native
-from compatshim.kernel.memory import describe
+from compatshim.kernel.cpu import _native
+from compatshim.kernel.cpu.memory import describe
 
 MISTAKES = {
     "integer input": {"input": torch.ones(3, 5, 7, dtype=torch.int64)},

@@ -134,7 +134,7 @@ def test_without_the_extension_and_with_the_shim_off():
     python(
         """
         import sys
-        sys.modules["compatshim.kernel._native"] = None
+        sys.modules["compatshim.kernel.cpu._native"] = None
         from compatshim.kernel import instruction_set
         assert instruction_set() is None and "torch" not in sys.modules
 

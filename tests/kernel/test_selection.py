@@ -6,7 +6,8 @@ from kernel.exact import since, transposed
 from support import python
 
 import compatshim
-from compatshim.kernel import _native, instruction_set
+from compatshim.kernel import instruction_set
+from compatshim.kernel.cpu import _native
 
 
 def test_the_best_instruction_set_is_the_default(monkeypatch):

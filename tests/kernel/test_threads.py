@@ -9,8 +9,8 @@ from kernel.exact import check, spaced, state, transposed
 from support import python
 
 from compatshim.functional import batch_norm
-from compatshim.kernel import _native
-from compatshim.kernel.memory import describe
+from compatshim.kernel.cpu import _native
+from compatshim.kernel.cpu.memory import describe
 
 
 def train_step(x, upstream):
@@ -63,7 +63,7 @@ def test_it_runs_on_torchs_own_threads_and_in_forked_workers():
         """
         import os, torch
         from compatshim.functional import batch_norm
-        from compatshim.kernel import fused
+        from compatshim.kernel.cpu import back_end
 
         def normalize(_=None):
             return batch_norm(x, None, None, training=True)
@@ -72,7 +72,7 @@ def test_it_runs_on_torchs_own_threads_and_in_forked_workers():
         x = torch.randn(8, 500, 64).transpose(1, 2)
         pool = set(os.listdir("/proc/self/task"))
         want = normalize()
-        assert fused.SHARES_TORCH_THREADS and set(os.listdir("/proc/self/task")) == pool
+        assert back_end.SHARES_TORCH_THREADS and set(os.listdir("/proc/self/task")) == pool
 
         def on_two_threads(_):
             torch.set_num_threads(2)
@@ -87,6 +87,26 @@ def test_it_runs_on_torchs_own_threads_and_in_forked_workers():
             assert [bool((out - want).abs().max() <= tolerance) for out in loader] == [True, True]
         """,
         # Not set_num_threads: after that and a parallel operator, stock torch 1.8 crashes in forked workers.
+        OMP_NUM_THREADS=2,
+        MKL_DYNAMIC="false",
+    )
+
+
+def test_a_forked_child_may_be_the_first_to_load_it():
+    python(
+        """
+        import os, signal, torch
+
+        x = torch.randn(8, 8192, 16).transpose(1, 2)
+        want = x.contiguous()[0, :, 0].tolist()  # Starts the parent's OpenMP pool.
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            from compatshim.functional import batch_norm
+
+            out = batch_norm(x, torch.zeros(16), torch.ones(16), eps=1e-30)
+            os._exit(out[0, :, 0].tolist() != want)
+        assert os.waitpid(child, 0)[1] == 0
+        """,
         OMP_NUM_THREADS=2,
         MKL_DYNAMIC="false",
     )

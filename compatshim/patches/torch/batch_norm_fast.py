@@ -8,8 +8,8 @@ from compatshim.kit.operators import wrap_operator
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    from compatshim.kernel import fused, routing
-    from compatshim.kernel.payoff import beats_stock
+    from compatshim.kernel import routing
+    from compatshim.kernel.cpu.back_end import beats_stock
 
     def kernel_wins(
         input: Any,
@@ -21,8 +21,8 @@ def apply(changes: Changes, torch: Any) -> None:
         momentum: float,
         eps: float,
         cudnn_enabled: bool,
-    ) -> bool:
-        return beats_stock(input, training, fused.INSTRUCTION_SET) and routing.fits_kernel(
+    ) -> object:
+        return beats_stock(input, training) and routing.back_end_for(
             input, weight, bias, running_mean, running_var, training, momentum, eps
         )
 

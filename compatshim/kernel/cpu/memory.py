@@ -9,7 +9,7 @@ import torch
 from compatshim.kernel.plain import FLOATING
 
 if TYPE_CHECKING:
-    from compatshim.kernel._native import _Tensor
+    from compatshim.kernel.cpu._native import _Tensor
 
 _DTYPE_CODES = {dtype: code for code, dtype in enumerate(FLOATING)}
 _ORDINARY_TYPES = (torch.Tensor, torch.nn.Parameter)

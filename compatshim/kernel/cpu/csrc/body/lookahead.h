@@ -36,10 +36,12 @@ class Lookahead {
     }
 #pragma GCC unroll 8
     for (int64_t done = 0; done < bytes; done += kCacheLine, line_ += kCacheLine)
-      __builtin_prefetch(reinterpret_cast<const void*>(line_));
+      __builtin_prefetch(reinterpret_cast<const void*>(line_), 0, kIntoSecondLevel);
   }
 
  private:
+  // A tile is larger than the first-level cache, and would push the present one out of it.
+  static constexpr int kIntoSecondLevel = 2;
   uintptr_t line_ = 0, end_ = 0, next_run_ = 0;
   int64_t run_bytes_ = 0, run_stride_ = 0, runs_ = 0;
 };

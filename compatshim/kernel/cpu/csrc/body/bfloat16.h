@@ -25,6 +25,9 @@ ALWAYS_INLINE void store(BFloat16* to, Pack<float> values) {
   constexpr auto halves = std::make_integer_sequence<int, kLanes<int16_t>>{};
   const auto even = Vector<uint32_t>(values.low), odd = Vector<uint32_t>(values.high);
   const Vector<int16_t> kept = splice(even >> 16, odd, halves), dropped = splice(even, odd << 16, halves);
+  if constexpr (kVectorBytes == 64)  // AVX-512 compares without sign, and adds under a mask.
+    return store_bytes(
+        to, Vector<uint16_t>(dropped | (kept & 1)) > 0x8000 ? Vector<uint16_t>(kept) + 1 : Vector<uint16_t>(kept));
   const auto minus_carry = ((dropped | (kept & 1)) ^ INT16_MIN) > 0;
   store_bytes(to, Vector<uint16_t>(kept) - Vector<uint16_t>(minus_carry));
 }

@@ -31,6 +31,7 @@ struct Plan {
   std::array<Axis, kMaxRank> axes;      // outermost first
   std::array<int64_t, kMaxRank> block;  // a tile's size along each
   std::array<bool, kResult> staged;
+  bool crosswise;  // the one staged operand is transposed in registers instead, where a tile is large enough
   int64_t tiles;
   int64_t shares;  // runs of consecutive tiles, one for each thread
 

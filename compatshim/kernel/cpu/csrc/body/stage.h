@@ -1,5 +1,8 @@
 // Copies a strided plane into a buffer, row by row. Elements are moved as they are, so only their size matters.
 
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+
 // Shuffles are cheap only within 16 bytes, so a wider vector transposes several such squares side by side.
 constexpr int kSquareBytes = 16;
 template <class Bits, int bytes>
@@ -21,22 +24,13 @@ struct Plane {
   int64_t pitch;
 };
 
-template <class Bits, int bytes>
-ALWAYS_INLINE void transpose_block(const Bits* from, int64_t column_stride, Bits* to, int64_t pitch) {
-  using V = Vector<Bits, bytes>;
-  constexpr int side = kSide<Bits, bytes>;
-  constexpr auto lanes = std::make_integer_sequence<int, bytes / sizeof(Bits)>{};
-  V rows[side], mixed[side];
-#pragma GCC unroll 8
-  for (int i = 0; i < side; ++i) {
-    if constexpr (bytes <= kSquareBytes) {
-      rows[i] = load_bytes<V>(from + i * column_stride);
-    } else {
-      rows[i] = V(load_two_squares(from + i * column_stride, from + (i + side) * column_stride));
-    }
-  }
+// Transposes each of the squares that these vectors hold side by side.
+template <class V, int side>
+ALWAYS_INLINE void transpose_squares(V (&rows)[side]) {
+  constexpr auto lanes = std::make_integer_sequence<int, sizeof(V) / sizeof(rows[0][0])>{};
 #pragma GCC unroll 3
   for (int round = 1; round < side; round *= 2) {
+    V mixed[side];
 #pragma GCC unroll 4
     for (int i = 0; i < side / 2; ++i) {
       mixed[2 * i] = interleave<side, false>(rows[i], rows[i + side / 2], lanes);
@@ -45,6 +39,22 @@ ALWAYS_INLINE void transpose_block(const Bits* from, int64_t column_stride, Bits
 #pragma GCC unroll 8
     for (int i = 0; i < side; ++i) rows[i] = mixed[i];
   }
+}
+
+template <class Bits, int bytes>
+ALWAYS_INLINE void transpose_block(const Bits* from, int64_t column_stride, Bits* to, int64_t pitch) {
+  using V = Vector<Bits, bytes>;
+  constexpr int side = kSide<Bits, bytes>;
+  V rows[side];
+#pragma GCC unroll 8
+  for (int i = 0; i < side; ++i) {
+    if constexpr (bytes <= kSquareBytes) {
+      rows[i] = load_bytes<V>(from + i * column_stride);
+    } else {
+      rows[i] = V(load_two_squares(from + i * column_stride, from + (i + side) * column_stride));
+    }
+  }
+  transpose_squares(rows);
 #pragma GCC unroll 8
   for (int i = 0; i < side; ++i) store_bytes(to + i * pitch, rows[i]);
 }

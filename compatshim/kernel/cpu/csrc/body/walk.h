@@ -8,12 +8,13 @@
 #include "lookahead.h"
 #include "stage.h"
 #include "rows.h"
+#include "crosswise.h"
 // clang-format on
 
 // Returns where the operand's tile can be read by rows, and gives the tile the strides that hold there.
 template <class T>
 const T* readable(const Job& job, Tile& tile, Operand operand, Lookaheads& ahead) {
-  using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+  using Bits = BitsOf<T>;
   const Bits* from = reinterpret_cast<const Bits*>(job.data[operand]) + tile.offsets[operand];
   if (!job.plan.staged[operand]) return reinterpret_cast<const T*>(from);
   Bits* buffer = reinterpret_cast<Bits*>(job.staging + operand * kStagingBytes);
@@ -28,9 +29,37 @@ const T* readable(const Job& job, Tile& tile, Operand operand, Lookaheads& ahead
   return reinterpret_cast<const T*>(buffer);
 }
 
+template <class T>
+Row<T> first_row(const Job& job, const Tile& tile, const T* input, const T* gradient) {
+  return {input,
+          gradient,
+          reinterpret_cast<T*>(job.data[kResult]) + tile.offsets[kResult],
+          reinterpret_cast<const Real<T>*>(job.data[kTable]) + tile.offsets[kTable],
+          job.sums + tile.offsets[kTable],
+          job.plan.table_length()};
+}
+
+template <class F, class T>
+void run_crosswise_tile(const Job& job, const Tile& tile, const Tile& next) {
+  constexpr Operand crosswise = F::kHasGradient ? kGradient : kInput;
+  Lookaheads ahead{{job.data[crosswise], sizeof(T), next, crosswise}, {job.data[kResult], sizeof(T), next, kResult}};
+  const auto start = [&](Operand operand) {
+    return reinterpret_cast<const T*>(job.data[operand]) + tile.offsets[operand];
+  };
+  const Rows<T> planes{first_row(job, tile, start(kInput), start(crosswise)), tile.planes.strides, tile.planes.size, 0,
+                       &ahead};
+  const auto write = tile.columns.strides[kTable] ? write_crosswise<F, true, T> : write_crosswise<F, false, T>;
+  for (int64_t plane = 0; plane < planes.count; ++plane)
+    write({planes.at(plane), tile.rows.strides, tile.rows.size, tile.columns.size, &ahead},
+          tile.columns.strides[crosswise]);
+}
+
 template <class F, class T>
 void run_tile(const Job& job, Tile tile, const Tile& next) {
   const Plan& plan = job.plan;
+  if constexpr (!F::kSums)
+    if (plan.crosswise && std::min(tile.rows.size, tile.columns.size) >= kBlockSide<T>)
+      return run_crosswise_tile<F, T>(job, tile, next);
   const auto look_at = [&](const Tile& which, Operand operand) {
     return Lookahead(job.data[operand], sizeof(T), which, operand);
   };
@@ -46,12 +75,7 @@ void run_tile(const Job& job, Tile tile, const Tile& next) {
   if (plan.staged[kInput] == stages) ahead.first = look_at(next, kInput);
   if (F::kHasGradient && plan.staged[kGradient] == stages) ahead.second = look_at(next, kGradient);
 
-  const Row<T> origin{input,
-                      gradient,
-                      reinterpret_cast<T*>(job.data[kResult]) + tile.offsets[kResult],
-                      reinterpret_cast<const Real<T>*>(job.data[kTable]) + tile.offsets[kTable],
-                      job.sums + tile.offsets[kTable],
-                      plan.table_length()};
+  const Row<T> origin = first_row(job, tile, input, gradient);
   join_rows(tile);
   const bool varying = tile.columns.strides[kTable];
   const bool periodic = varying && tile.columns.size == plan.period && rows_abut(tile, kTable);

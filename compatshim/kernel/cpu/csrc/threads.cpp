@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
+#include <cstring>
 #include <vector>
 
 namespace compatshim {
@@ -35,12 +37,30 @@ void drain_on_new_threads(Queue& queue, int64_t count) {
   while (started) pthread_join(threads[--started], nullptr);
 }
 
+// Whether this process came of a fork with no exec since. Linux keeps a flag for it on the main thread.
+bool was_forked() {
+#ifdef __linux__
+  constexpr unsigned kForkedWithoutExec = 0x40;  // PF_FORKNOEXEC
+  char line[1024] = {};
+  FILE* file = std::fopen("/proc/self/stat", "re");
+  if (!file) return true;
+  const size_t length = std::fread(line, 1, sizeof line - 1, file);
+  std::fclose(file);
+  const char* end_of_name = length ? std::strrchr(line, ')') : nullptr;
+  unsigned flags;
+  if (!end_of_name || std::sscanf(end_of_name, ") %*c %*d %*d %*d %*d %*d %u", &flags) != 1) return true;
+  return flags & kForkedWithoutExec;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 bool borrow_openmp(const char* library) {
-  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  // In a forked child libgomp waits for ever for its parent's threads. The fork may come before or after this call.
+  void* handle = was_forked() ? nullptr : dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (!handle) return false;
-  // In a forked child libgomp waits for ever for its parent's threads.
   pthread_atfork(nullptr, nullptr, [] { openmp_parallel = nullptr; });
   openmp_parallel = reinterpret_cast<Parallel>(dlsym(handle, "GOMP_parallel"));
   return openmp_parallel != nullptr;

@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kMinShare = 32 * 1024;
 constexpr int64_t kTilesPerShare = 8;
 constexpr int64_t kUnstagedTile = 64 * 1024;
+// Taller tiles read longer runs of a crosswise operand, but write shorter ones.
+constexpr int64_t kCrosswiseRows = 64;
 
 // Puts the axes in the leader's memory order, joins neighbours that every operand steps through
 // evenly, and pads with axes of size 1 in front.
@@ -78,6 +80,18 @@ bool choose_rows(Plan& plan, Operand operand) {
   return true;
 }
 
+// Whether to transpose in registers. That goes by square blocks, and does twice the part where the last ones overlap.
+bool goes_crosswise(const Plan& plan, Operand operand, int64_t element, int64_t step) {
+  const Axis &rows = plan.axes[kRows], &columns = plan.axes[kColumns];
+  if (!plan.staged[operand] || rows.strides[operand] != 1 || (operand == kGradient && plan.staged[kInput]))
+    return false;
+  if (rows.strides[kTable] && columns.strides[kTable]) return false;
+  const int64_t side = element == 2 ? step : step / 2;
+  const double covered = double(divide_up(rows.size, side)) * divide_up(columns.size, side) * side * side;
+  // 16-bit elements wait for the arithmetic, and wider ones for memory.
+  return covered <= (element == 2 ? 1.2 : 1.6) * rows.size * columns.size;
+}
+
 // A block of at most `limit` that cuts `size` into nearly equal parts, in whole grains if it can.
 int64_t even_block(int64_t size, int64_t limit, int64_t grain) {
   if (size <= limit) return size;
@@ -89,7 +103,7 @@ int64_t even_block(int64_t size, int64_t limit, int64_t grain) {
 void choose_blocks(Plan& plan, int64_t budget, int64_t line, bool transposes) {
   const Axis &rows = plan.axes[kRows], &columns = plan.axes[kColumns];
   // A transposed tile reads whole cache lines down its rows.
-  int64_t widest = transposes ? budget / std::min(rows.size, line) : budget;
+  int64_t widest = transposes ? budget / std::min(rows.size, plan.crosswise ? kCrosswiseRows : line) : budget;
   if (columns.strides[kTable]) widest = std::min(widest, kMaxTableColumns);
   plan.block.fill(1);
   plan.block[kColumns] = even_block(columns.size, widest, line);
@@ -117,6 +131,7 @@ Plan make_plan(const Tensor& input, const Tensor& gradient, const Tensor& result
   const bool transposes = choose_rows(plan, kInput) || choose_rows(plan, kGradient);
 
   const int64_t element = size_of(input.dtype);
+  plan.crosswise = result && goes_crosswise(plan, gradient ? kGradient : kInput, element, step);
   const bool stages = plan.staged[kInput] || plan.staged[kGradient];
   int64_t budget = stages ? kStagedTileBytes / element : kUnstagedTile;
   plan.shares = std::clamp<int64_t>(input.count() / kMinShare, 1, threads);
