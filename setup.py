@@ -1,5 +1,6 @@
 """Builds what setup.cfg cannot declare: the start-up .pth file and the C++ kernel."""
 
+import sysconfig
 from pathlib import Path
 
 from setuptools import Command, Extension, setup
@@ -7,7 +8,7 @@ from setuptools.command.build import build
 
 
 class BuildPth(Command):
-    """Writes compatshim.pth, whose one line runs startup/boot.py only when COMPATSHIM is set."""
+    """Writes compatshim.pth, whose one line runs startup/boot.py only when a variable asks for the shim."""
 
     user_options = []  # noqa: RUF012
     editable_mode = False
@@ -26,7 +27,8 @@ class BuildPth(Command):
         folder.mkdir(parents=True, exist_ok=True)
         self.copy_file("compatshim/startup/boot.py", str(folder / "_compatshim_boot.py"))
         # Every start of Python compiles this line, so it is kept short.
-        line = "import os; 'COMPATSHIM' in os.environ and __import__('_compatshim_boot')\n"
+        line = "import os; os.environ.keys() & {'COMPATSHIM', 'COMPATSHIM_ERA', 'COMPATSHIM_DEVICE'} and "
+        line += "__import__('_compatshim_boot')\n"
         (folder / "compatshim.pth").write_text(line, encoding="ascii")
 
 
@@ -59,4 +61,11 @@ kernel = Extension(
     optional=True,
 )
 
-setup(ext_modules=[kernel], cmdclass={"build": Build, "build_pth": BuildPth})
+# A free-threaded Python has no stable ABI to build for, so there plain torch operations stand in.
+has_stable_abi = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
+setup(
+    ext_modules=[kernel] if has_stable_abi else [],
+    options={"bdist_wheel": {"py_limited_api": "cp38"}} if has_stable_abi else {},
+    cmdclass={"build": Build, "build_pth": BuildPth},
+)

@@ -102,3 +102,5 @@ if not (_settings.SWITCHED_OFF or _is_our_command()):
         _load("era").activate()
     if _settings.DEVICE:
         _load("device").activate()
+    if _settings.STORED.get("hint"):
+        _load("cli.run.inside")

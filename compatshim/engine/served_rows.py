@@ -72,7 +72,7 @@ class ServedTable:
             rows = [row for row in self.rows_for(module, name) if row.kind in ("name", "module")]
             if not rows:
                 return None
-            self.supplies[module, name] = Supply(self.patch_id, lambda: self.attribute(rows), rows[0].name)
+            self.supplies[module, name] = Supply(self.patch_id, lambda: self.attribute(rows), rows[0])
         return self.supplies[module, name]
 
     def attribute(self, rows: list[Row]) -> Any:
@@ -96,16 +96,14 @@ class ServedTable:
         def successor(row: Row) -> Any:
             return _OtherAttribute(row.successor[1:]) if row.successor.startswith(".") else resolve(row.successor)
 
-        self.changes._supply_attribute(
-            owner, name, Supply(self.patch_id, lambda: self.attempt(row, successor), row.name)
-        )
+        self.changes._supply_attribute(owner, name, Supply(self.patch_id, lambda: self.attempt(row, successor), row))
 
     def module_spec(self, name: str) -> ModuleSpec | None:
         parent, _, child = name.rpartition(".")
         rows = [row for row in self.rows_for(parent, child) if row.kind == "module"]
         if not rows:
             return None
-        loader = SuppliedLoader(Supply(self.patch_id, lambda: self.fill(rows), name))
+        loader = SuppliedLoader(Supply(self.patch_id, lambda: self.fill(rows), rows[0]))
         return loader.spec(name, is_package=bool(self.rows_of_kind(name, "module")))
 
     def fill(self, rows: list[Row]) -> dict[str, Any]:
@@ -117,10 +115,10 @@ class ServedTable:
 
         def find(name: str) -> Supply | None:
             if name == "__all__":
-                return Supply(self.patch_id, lambda: self.public_names(row.name, successor), row.name)
+                return Supply(self.patch_id, lambda: self.public_names(row.name, successor), row)
             if name.startswith("__") or self.supply(row.name, name):
                 return None
-            return Supply(self.patch_id, lambda: _read(successor, name), row.name)
+            return Supply(self.patch_id, lambda: _read(successor, name), row)
 
         self.changes._add_names(sys.modules[row.name], find)
         return {}

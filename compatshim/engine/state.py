@@ -63,6 +63,8 @@ module_suppliers: "list[Callable[[str], ModuleSpec | None]]" = []
 #: Every layers.Layer ever made, by patch, owner and name. They outlast undo, so that a wrapper which
 #: `from x import y` has captured works again when its patch returns.
 layers: "dict[tuple[str, int, str], Any]" = {}
+#: Under an era: whether a caller that is only asking sees this supplies.Supply, because its time had it.
+shows_supply: "Callable[[Any], bool] | None" = None
 
 # Reports.
 warned: "set[str]" = set()

@@ -13,21 +13,27 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any, Callable, Mapping
 
+    from .rows import Row
+
 ModuleType: Any = type(sys)
 
 
 class Supply:
     """One thing that a patch supplies. `get` may return MISSING, and the look-up then fails as it would have."""
 
-    def __init__(self, patch_id: str, get: Callable[[], Any], row: str = "") -> None:
-        self.patch_id, self.get, self.row = patch_id, get, row
+    def __init__(self, patch_id: str, get: Callable[[], Any], row: Row | None = None) -> None:
+        self.patch_id, self.get = patch_id, get
+        self.row, self.release = (row.name, row.release) if row else ("", "")
 
     def is_hidden(self) -> bool:
         """From a caller that is only asking, unless that is the plugin which supplies it."""
         from . import caller
 
         home = getattr(state.records[self.patch_id].patch.reproducer, "__module__", None)
-        return caller.is_only_asking() and caller.module() != home
+        return caller.is_only_asking() and caller.module() != home and not self.is_shown()
+
+    def is_shown(self) -> bool:
+        return state.shows_supply is not None and state.shows_supply(self)
 
     def take(self, module: str, qualified_name: str, is_a_use: bool = True) -> Any:
         value = self.get()
@@ -144,7 +150,7 @@ class SuppliedLoader:
         parent, _, child = name.rpartition(".")
         # Importing it would put it in the place of the parent's attribute.
         hides_a_name = child in getattr(sys.modules.get(parent), "__dict__", ())
-        if hides_a_name or caller.is_only_asking_for_a_module():
+        if hides_a_name or (caller.is_only_asking_for_a_module() and not self.supply.is_shown()):
             return None
         return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
 

@@ -3,7 +3,9 @@
 import os
 import sys
 
-value = os.environ["COMPATSHIM"].strip().lower()
+value = os.environ.get("COMPATSHIM", "").strip().lower()
+if not value and (os.environ.get("COMPATSHIM_ERA") or os.environ.get("COMPATSHIM_DEVICE")):
+    value = "1"
 if value in ("1", "true", "yes", "on"):
     __import__("compatshim.cli.run.inside" if "COMPATSHIM_RUN" in os.environ else "compatshim")
 elif value not in ("", "0", "false", "no", "off"):
