@@ -3,7 +3,10 @@
 from compatshim.engine.state import INTERPRETER, Package
 
 PACKAGES = [
-    Package(INTERPRETER, imports=[]),
+    # Nearly every program imports collections. The others are for one that does not.
+    Package(
+        INTERPRETER, imports=["collections", "distutils", "random"], stands_in=["distutils", "imghdr", "imp", "pipes"]
+    ),
     Package("torch", compilers=["torch._dynamo", "torch._jit_internal", "torch.jit"]),
     Package("torchvision"),
     Package("torchaudio"),

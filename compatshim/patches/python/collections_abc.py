@@ -15,7 +15,6 @@ PATCH = Patch(
     remedy="Import them from `collections.abc`.",
     link="https://docs.python.org/3/whatsnew/3.10.html#removed",
     releases=">=3.10",
-    opt_in=True,
     rows=beside(__file__),
     reproducer=reproduce,
 )

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
-from typing import Any
-
 from compatshim import Changes, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def mend(changes: Changes, dataclasses: Any) -> None:
@@ -52,7 +54,6 @@ PATCH = Patch(
     link="https://docs.python.org/3/library/dataclasses.html#mutable-default-values",
     symptoms=[r"mutable default <class '(?!list'|dict'|set').*> for field \w+ is not allowed"],
     releases=">=3.11",
-    opt_in=True,
     apply=apply,
     reproducer=reproduce,
 )

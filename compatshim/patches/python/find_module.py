@@ -1,10 +1,12 @@
 from __future__ import annotations
 
 import sys
-from importlib import machinery
-from typing import Any
 
 from compatshim import Changes, Patch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def find_module(finder: Any, fullname: str, *path: Any) -> Any:
@@ -12,33 +14,33 @@ def find_module(finder: Any, fullname: str, *path: Any) -> Any:
     return None if spec is None else spec.loader
 
 
-class OldFinders:
-    """Asks the finders on sys.meta_path that have only `find_module`, which the import system now passes over."""
+def ask_old_finders(changes: Changes, name: str) -> Any:
+    """For an import that has found nothing: those on sys.meta_path that have only `find_module`."""
+    for finder in sys.meta_path:
+        if not hasattr(finder, "find_spec") and hasattr(finder, "find_module"):
+            from importlib.util import spec_from_loader
 
-    def __init__(self, changes: Changes) -> None:
-        self.changes = changes
+            from compatshim.kit import caller
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        from importlib.util import spec_from_loader
-
-        for finder in sys.meta_path:
-            is_old = hasattr(finder, "find_module") and not hasattr(finder, "find_spec")
-            if is_old and (loader := finder.find_module(name, path)):  # type: ignore[attr-defined,unused-ignore]
-                self.changes.note_use()
+            if caller.is_only_asking_for_a_module():
+                return None
+            path = getattr(sys.modules.get(name.rpartition(".")[0]), "__path__", None)
+            if loader := finder.find_module(name, path):
+                changes.note_use()
                 return spec_from_loader(name, loader)
-        return None
+    return None
 
 
 def apply(changes: Changes, _: Any) -> None:
-    changes.supply(machinery.FileFinder, "find_module", find_module)
+    # importlib.machinery has these too, but may not be imported yet.
+    core, external = sys.modules["_frozen_importlib"], sys.modules["_frozen_importlib_external"]
+    changes.supply(external.FileFinder, "find_module", find_module)
     changes.after_import(
         "zipimport", lambda zipimport: changes.supply(zipimport.zipimporter, "find_module", find_module)
     )
-    for finder in machinery.BuiltinImporter, machinery.FrozenImporter, machinery.PathFinder:
+    for finder in core.BuiltinImporter, core.FrozenImporter, external.PathFinder:
         changes.supply(finder, "find_module", classmethod(find_module))
-    old_finders = OldFinders(changes)
-    sys.meta_path.append(old_finders)
-    changes.on_undo(lambda: old_finders in sys.meta_path and sys.meta_path.remove(old_finders))  # type: ignore[func-returns-value]
+    changes._add_modules(lambda name: ask_old_finders(changes, name))
 
 
 def reproduce() -> None:
@@ -60,7 +62,6 @@ PATCH = Patch(
         r"No module named '\S*six\.moves'",
     ],
     releases=">=3.12",
-    opt_in=True,
     apply=apply,
     reproducer=reproduce,
 )

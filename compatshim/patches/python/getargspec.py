@@ -16,7 +16,6 @@ PATCH = Patch(
     remedy="Use `inspect.getfullargspec` or `inspect.signature`.",
     link="https://docs.python.org/3/whatsnew/3.11.html#removed",
     releases=">=3.11",
-    opt_in=True,
     rows=beside(__file__),
     reproducer=reproduce,
 )

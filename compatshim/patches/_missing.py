@@ -1,0 +1,53 @@
+"""Serves our own modules in the place of a package that is not installed."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Mapping, NoReturn
+
+    from compatshim import Changes
+
+    Contents = Callable[[], Mapping[str, Any]]
+
+
+def supply_package(
+    changes: Changes, name: str, contents: Contents, submodules: Mapping[str, Contents], real: str
+) -> None:
+    """`real` is what to install for the rest of the package."""
+
+    def refuse(attribute: str) -> NoReturn:
+        raise AttributeError(f"module {name!r} has no attribute {attribute!r}: it {_advice(name, real)}")
+
+    def whole_package() -> Mapping[str, Any]:
+        # These come first, as in a real package: a pickle names a class by its own module, and a function may
+        # take the place of the submodule that it is named after.
+        vars(sys.modules[name])["__getattr__"] = refuse
+        for submodule, its_contents in submodules.items():
+            changes.supply_module(f"{name}.{submodule}", its_contents)
+            __import__(f"{name}.{submodule}")
+        return contents()
+
+    changes.supply_module(name, whole_package, package=True)
+
+
+def names_of(module: str, names: str = "") -> dict[str, Any]:
+    """Those names of a module under compatshim.patches; by default, its `__all__`."""
+    __import__(f"compatshim.patches.{module}")
+    source = sys.modules[f"compatshim.patches.{module}"]
+    return {name: getattr(source, name) for name in names.split() or source.__all__}
+
+
+def needs_the_real(package: str, what: str) -> Callable[..., NoReturn]:
+    """For a function that can be imported, but not called."""
+
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise NotImplementedError(f"{package}.{what} {_advice(package, package.replace('_', '-'))}")
+
+    return refuse
+
+
+def _advice(package: str, real: str) -> str:
+    return f"is not part of compatshim's stand-in for {package}. Install the real package: pip install '{real}'"
