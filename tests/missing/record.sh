@@ -10,7 +10,7 @@ record() { # program, recording, interpreter
 }
 
 micromamba create -q -y -p "$work/compiled" -c conda-forge python=3.12 'pytorch=2.7.1=cpu*' pytorch_scatter=2.1.2 \
-    pytorch_sparse=0.6.18 pytorch_cluster=1.6.3 pandas scikit-learn jinja2 pyparsing psutil requests tqdm pyyaml yacs
+    pytorch_sparse=0.6.18 pytorch_cluster=1.6.3 pandas scikit-learn jinja2 pyparsing psutil requests tqdm pyyaml six yacs
 python=$work/compiled/bin/python
 record extensions extensions "$python"
 
