@@ -20,14 +20,23 @@ ERA_FOLDER = "era"
 
 def own_patches(package: str | None = None, *, eras: bool = True) -> Iterator[Patch]:
     for name in state.packages if package is None else [package]:
-        for module in _modules_in(name) + (_modules_in(name, ERA_FOLDER) if eras else []):
-            try:
-                __import__(f"compatshim.patches.{module}")
-                patches = _declared_by(sys.modules[f"compatshim.patches.{module}"])
-            except Exception as error:
-                reporting.failure(f"{module} could not be loaded", error)
-            else:
-                yield from patches
+        yield from _patches_in(_modules_in(name) + (_modules_in(name, ERA_FOLDER) if eras else []))
+
+
+def era_patches(package: str | None = None) -> Iterator[Patch]:
+    for name in state.packages if package is None else [package]:
+        yield from _patches_in(_modules_in(name, ERA_FOLDER))
+
+
+def _patches_in(modules: list[str]) -> Iterator[Patch]:
+    for module in modules:
+        try:
+            __import__(f"compatshim.patches.{module}")
+            patches = _declared_by(sys.modules[f"compatshim.patches.{module}"])
+        except Exception as error:
+            reporting.failure(f"{module} could not be loaded", error)
+        else:
+            yield from patches
 
 
 def own_ids() -> list[str]:

@@ -1,0 +1,133 @@
+"""Eras: old code, and it alone, gets the behaviour that the libraries had in its time. See docs/eras.md.
+
+This folder says which code is old and rewrites it. The behaviours are declared in `patches/<package>/era/`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import session
+from .dates import OLDEST_TORCH, Era, parse_era
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+    from types import CodeType
+    from typing import Iterable, Sequence
+
+__all__ = ["Era", "activate", "changed_lines", "compile_as_old", "parse_era", "set_era"]
+
+_MOST_MODULES_NAMED = 5
+
+
+def activate() -> None:
+    """Starts the era of the settings. With a wrong one the program must not run, since it would get today's results."""
+    from ..engine import settings
+
+    if not settings.ERA or settings.SWITCHED_OFF:
+        return
+    is_starting_up = getattr(getattr(sys.modules.get("site"), "__spec__", None), "_initializing", False)
+    try:
+        _begin(settings.ERA, settings.OLD)
+    except ValueError as error:
+        if not is_starting_up:
+            raise
+        stored = "" if "COMPATSHIM_ERA" in settings.INHERITED else f" It is set in {settings.FILE}."
+        print(f"compatshim: {error}{stored}", file=sys.stderr, flush=True)
+        os._exit(2)  # Python would print an exception from a .pth file, and go on.
+    from . import old_code, script
+
+    if not is_starting_up:
+        _warn_of_what_has_run("import compatshim")
+    elif path := old_code.main_script():
+        script.take_over(path)
+
+
+def set_era(era: str, old: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Give old code the behaviour of its time from now on, here and in child processes.
+
+    era  "2020", "2020-03", "2020-03-17" or "torch-1.4"
+    old  old code beyond the project: paths, which hold a slash, and names of installed distributions
+
+    It reaches modules that are imported later, and a notebook's later cells. It warns of old code that is
+    running or imported already, such as the script that calls it. Raises ValueError for a wrong era or name.
+    """
+    from ..engine import reporting, settings
+
+    if isinstance(old, (str, os.PathLike)):
+        old = old.split(",") if isinstance(old, str) else [old]
+    entries = [entry if isinstance(entry, str) else os.path.abspath(entry) for entry in old]
+    if settings.SWITCHED_OFF:
+        reporting.warn(f"set_era({era!r}) has no effect, because COMPATSHIM is off")
+        return
+    previous, roots = session.era, _roots()
+    _begin(era, [*settings.OLD, *(entry for entry in entries if entry not in settings.OLD)])
+    same_era = previous is not None and session.era is not None and previous.day == session.era.day
+    if not (same_era and roots == _roots()):
+        _warn_of_what_has_run(f"set_era({era!r})")
+
+
+def changed_lines(tree: ast.Module, era: str | Era) -> list[tuple[int, str]]:
+    """(line, behaviour id) for each line whose meaning has changed since the era, as far as the source tells."""
+    from .changed import find
+
+    return find(tree, era if isinstance(era, Era) else parse_era(era))
+
+
+def compile_as_old(source: str, filename: str, mode: str = "exec") -> CodeType:
+    """Like `compile`, but under an era the result is old code."""
+    if session.era is None:
+        return compile(source, filename, mode, dont_inherit=True)
+    from . import compiler, old_code
+
+    old_code.add_text(filename)
+    return compiler.compile_old(source, filename, mode)
+
+
+def _roots() -> list[str]:
+    from . import old_code
+
+    return list(old_code.roots)
+
+
+def _begin(text: str, old: Sequence[str]) -> None:
+    from ..engine import catalogue, lifecycle, reporting, settings, state
+    from . import loader, runners, runtime
+
+    era, is_first = parse_era(text), session.era is None
+    is_news = not session.is_inherited(era.text) and text != settings.STORED.get("era")
+    session.begin(era, old)
+    settings.ERA = era.text
+    if era.too_early and is_news:
+        reporting.warn(f"the era {era} is before the oldest recorded release, and acts as torch {OLDEST_TORCH}")
+    if is_first:
+        runtime.publish()
+        loader.install()
+        runners.install()
+    for package in list(state.loaded_packages):
+        lifecycle.register(catalogue.era_patches(package))
+    lifecycle.load_package(state.INTERPRETER)
+    lifecycle.update_all()
+
+
+def _warn_of_what_has_run(call: str) -> None:
+    from ..engine import reporting
+    from . import old_code, runners
+
+    files = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)]
+    missed = list(dict.fromkeys(file for file in files if isinstance(file, str) and old_code.is_old(file)))
+    if not missed and (runners.is_in_a_notebook() or not hasattr(sys, "ps1")):
+        return
+    more = f" and {len(missed) - _MOST_MODULES_NAMED} more" if len(missed) > _MOST_MODULES_NAMED else ""
+    named = ", ".join(missed[:_MOST_MODULES_NAMED]) + more or "what is typed at this prompt"
+    remedy = (
+        "Restart the kernel and make this call first"
+        if runners.is_in_a_notebook()
+        else (f"To reach all of it, start the program with `compatshim run --era {session.era}`")
+    )
+    reporting.warn(
+        f"{call} cannot reach code that is already running or imported, whose operators and calls keep today's "
+        f"meaning: {named}. Modules imported from now on get the era. {remedy}."
+    )

@@ -1,0 +1,149 @@
+"""The declaration of one thing that an era gives back."""
+
+from __future__ import annotations
+
+from ..engine.declaration import Patch, Unavailable
+from . import dates, runtime, session
+from .deferred import Deferred
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Sequence
+
+    from ..engine.changes import Changes
+    from .rules import Rule
+
+#: The era of the examples of behaviours that every era has.
+EXAMPLE_ERA = "torch-1.4"
+#: The names that an example may use without importing them.
+EXAMPLE_IMPORTS = {
+    "torch": "torch",
+    "nn": "torch.nn",
+    "F": "torch.nn.functional",
+    "np": "numpy",
+    "pd": "pandas",
+    "transforms": "torchvision.transforms",
+    "random": "random",
+}
+
+
+class Behaviour(Patch):
+    """Something that a package did differently before the release `changed`, and does again for old code.
+
+    id        "<package>.era.<what>"
+    changed   empty for what every era gives back
+    then      what the package did
+    now       what it does today
+    example   source text whose last line is an expression; see EXAMPLE_IMPORTS
+    old_value the repr of what the example gave on the old release
+    rules     how the behaviour reaches rewritten code
+    apply     apply(changes, module), for what a library does on behalf of old code
+    since     the first release that had the behaviour, if not the oldest
+    until     the last day of the eras that get it, if later than the day before `changed`
+    finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
+    """
+
+    def __init__(
+        self,
+        id: str,
+        *,
+        changed: str,
+        then: str,
+        now: str,
+        example: str,
+        old_value: str,
+        remedy: str,
+        rules: Sequence[Rule] = (),
+        apply: Callable[[Changes, Any], None] | None = None,
+        since: str = "",
+        until: str = "",
+        finds: Sequence[Any] = (),
+        symptoms: Sequence[str] = (),
+        probe: Callable[[Any], bool] | None = None,
+        link: str = "",
+    ) -> None:
+        self.package = id.partition(".")[0]
+        self.changed, self.since, self.then, self.now = changed, since, then, now
+        self.example, self.old_value = example, old_value
+        self.rules, self.finds, self._apply_wrappers = rules, finds, apply
+        self.last_day = until or (dates.last_day_before(self.package, changed) if changed else "")
+        super().__init__(
+            id,
+            fault=f"Since {self.package} {changed}: {now}" if changed else now,
+            fix=f"For old code under {self._eras()}: {then}",
+            apply=self._put_in_force,
+            reproducer=self._reproduce,
+            releases=f">={changed or 0}",
+            probe=probe,
+            remedy=remedy,
+            link=link or _release_notes(self.package, changed or dates.RELEASES[self.package][-1][0]),
+            symptoms=symptoms,
+        )
+
+    def holds_in(self, era: dates.Era) -> bool:
+        is_too_early = self.since and era.is_before(self.package, self.since)
+        return not is_too_early and era.day <= (self.last_day or era.day)
+
+    def why_off(self) -> str | None:
+        if session.era is None:
+            return f"needs {self._eras()}: set COMPATSHIM_ERA"
+        if not self.holds_in(session.era):
+            return f"{self.package} {session.era.version(self.package)} of the era {session.era} did not behave so"
+        return None
+
+    def trial_variables(self) -> dict[str, str]:
+        return {"COMPATSHIM_ERA": self.last_day or EXAMPLE_ERA}
+
+    def run_example(self) -> str:
+        """The repr of the example's value, as old code if an era is set."""
+        from importlib import import_module
+
+        from . import compile_as_old
+
+        *statements, last = self.example.strip().splitlines()
+        code = compile_as_old("\n".join([*statements, f"result = {last}"]), f"<example of {self.id}>")
+        words = set("".join(it if it.isalnum() else " " for it in self.example).split())
+        try:
+            names = {name: import_module(module) for name, module in EXAMPLE_IMPORTS.items() if name in words}
+        except ModuleNotFoundError as missing:
+            raise Unavailable(f"{missing.name} is not installed") from None
+        exec(code, names)
+        return repr(names["result"])
+
+    def _eras(self) -> str:
+        return f"an era up to {self.last_day}" if self.last_day else "an era"
+
+    def _reproduce(self) -> None:
+        found = self.run_example()
+        assert found == self.old_value, f"the example gives {found}, and gave {self.old_value}"
+
+    def _put_in_force(self, changes: Changes, module: Any) -> None:
+        for rule in self.rules:
+            changes.after_import(rule.module, lambda module, rule=rule: self._enter(changes, rule, module))  # type: ignore[misc]
+        if self._apply_wrappers:
+            self._apply_wrappers(changes, module)
+
+    def _enter(self, changes: Changes, rule: Rule, module: Any) -> None:
+        Deferred.resolve_all()
+        for table, key, owner in rule.entries(module):
+            entry = runtime.RuleInForce(self.id, rule.action, owner)
+            table[key] = (*table.get(key, ()), entry)
+            changes.on_undo(lambda table=table, key=key, entry=entry: _withdraw(table, key, entry))  # type: ignore[misc]
+
+
+def _withdraw(table: runtime.Table, key: str, entry: runtime.RuleInForce) -> None:
+    table[key] = tuple(other for other in table[key] if other is not entry)
+
+
+def _release_notes(package: str, version: str) -> str:
+    full = ".".join(map(str, dates.numbers(version)))
+    return {
+        "torch": f"https://github.com/pytorch/pytorch/releases/tag/v{full}",
+        "torchvision": f"https://github.com/pytorch/vision/releases/tag/v{full}",
+        "torch_geometric": f"https://github.com/pyg-team/pytorch_geometric/releases/tag/{full}",
+        "numpy": f"https://numpy.org/doc/stable/release/{full}-notes.html",
+        "scipy": f"https://docs.scipy.org/doc/scipy/release/{full}-notes.html",
+        "pandas": f"https://pandas.pydata.org/docs/whatsnew/v{full}.html",
+        "PIL": f"https://pillow.readthedocs.io/en/stable/releasenotes/{full}.html",
+        "python": f"https://docs.python.org/3/whatsnew/{version}.html",
+    }[package]

@@ -1,0 +1,48 @@
+"""Turns the source of old code into bytecode for the era of this process."""
+
+from __future__ import annotations
+
+import functools
+from types import CodeType
+from typing import Any
+
+from ..engine import catalogue
+from . import session, syntax
+from .behaviour import Behaviour
+from .dates import Era
+from .rewrite import rewrite
+from .rules import Watched
+
+
+def behaviours(era: Era | None = None) -> list[Behaviour]:
+    """The behaviours of that era, or all of them, whichever packages are installed."""
+    return [it for it in _declared() if era is None or it.holds_in(era)]
+
+
+def rewritten(tree: Any, *, is_whole_module: bool = True) -> Any:
+    assert session.era is not None
+    return rewrite(tree, _watched(session.era.day), is_whole_module=is_whole_module)
+
+
+def compile_old(source: str | bytes, filename: str, mode: str = "exec") -> CodeType:
+    tree = syntax.parse(source, filename, mode)
+    try:
+        return compile(rewritten(tree), filename, mode, dont_inherit=True)
+    except RecursionError:
+        from ..engine import reporting
+
+        reporting.warn(
+            f"{filename} has an expression too deep to rewrite, so its operators and calls mean what they do today"
+        )
+        return compile(source, filename, mode, dont_inherit=True)
+
+
+@functools.lru_cache(maxsize=None)
+def _declared() -> list[Behaviour]:
+    return [patch for patch in catalogue.era_patches() if isinstance(patch, Behaviour)]
+
+
+@functools.lru_cache(maxsize=None)
+def _watched(day: str) -> Watched:
+    """What is installed or switched off plays no part, so cached bytecode stays right when that changes."""
+    return Watched(behaviours(Era(day, day)))

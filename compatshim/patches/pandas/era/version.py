@@ -1,0 +1,3 @@
+from compatshim.era.told_version import version_behaviour
+
+PATCH = version_behaviour("pandas", "pandas")

@@ -1,0 +1,167 @@
+"""Python's own syntax and library."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from typing import Any
+
+from compatshim import Call
+from compatshim.engine import caller, state
+from compatshim.era import dates, session
+from compatshim.era.behaviour import Behaviour
+from compatshim.era.old_code import is_old_frame
+from compatshim.era.rules import OnCall, OnValue
+
+
+def is_whole_float(value: Any) -> bool:
+    return isinstance(value, float) and value.is_integer()
+
+
+def whole_floats_as_integers(stock: Any, *args: Any) -> Any:
+    return (
+        partial(stock, *[int(it) if is_whole_float(it) else it for it in args])
+        if any(map(is_whole_float, args))
+        else None
+    )
+
+
+def on_a_generator(action: Any) -> Any:
+    """The same action for a method of `random.Random`."""
+
+    def on_method(stock: Any, generator: Any, *args: Any, **kwargs: Any) -> Any:
+        return action(stock.__get__(generator), *args, **kwargs)
+
+    return on_method
+
+
+def in_random(names: str, action: Any) -> list[OnCall]:
+    methods = " ".join(f"Random.{name}" for name in names.split())
+    return [OnCall("random", names, action), OnCall("random", methods, on_a_generator(action))]
+
+
+def sample_a_set(stock: Any, population: Any, *args: Any, **kwargs: Any) -> Any:
+    from collections.abc import Sequence, Set
+
+    is_only_a_set = isinstance(population, Set) and not isinstance(population, Sequence)
+    return partial(stock, tuple(population), *args, **kwargs) if is_only_a_set else None
+
+
+def seed_with_a_hash(stock: Any, a: Any) -> Any:
+    if a is None or isinstance(a, (int, float, str, bytes, bytearray)):
+        return None
+    return partial(stock, hash(a) % (2 * (sys.maxsize + 1)))
+
+
+def shuffle_with(items: Any, draw: Any) -> None:
+    for last in range(len(items) - 1, 0, -1):
+        other = int(draw() * (last + 1))
+        items[last], items[other] = items[other], items[last]
+
+
+def shuffle_with_a_function(stock: Any, x: Any, random: Any) -> Any:
+    return partial(stock, x) if random is None else partial(shuffle_with, x, random)
+
+
+def existed_in_the_era(supply: Any) -> bool:
+    package = supply.patch_id.partition(".")[0]
+    bounds = state.records[supply.patch_id].patch.releases.split(",")
+    removed_in = supply.release or next((bound[2:] for bound in bounds if bound.startswith(">=")), "")
+    if session.era is None or package not in dates.RELEASES or not removed_in[:1].isdigit():
+        return False
+    return session.era.is_before(package, removed_in) and is_old_frame(next(asking_frames()))
+
+
+def asking_frames() -> Any:
+    return (frame for frame in caller.frames() if frame.f_code.co_name not in ("__getattr__", "__getattribute__"))
+
+
+def passes_async(node: Any, source: Any) -> bool:
+    if source.keyword(node, "async") is not None:
+        return True
+    # The parser has renamed it for torch's methods, and the name's length gives it away.
+    keywords = [it for it in getattr(node, "keywords", ()) if it.arg == "non_blocking" and hasattr(it, "col_offset")]
+    return any(0 < it.value.col_offset - it.col_offset < len("non_blocking") for it in keywords)
+
+
+def samples_a_set(node: Any, source: Any) -> bool:
+    if not source.matches(node, Call("random.sample", positional=1)):
+        return False
+    values = [node.args[0], *source.values_of(node.args[0])]
+    return any(
+        source.kind(it) in ("Set", "SetComp") or source.last_name(it) in ("set", "keys", "items") for it in values
+    )
+
+
+PATCHES = [
+    Behaviour(
+        "python.era.names_of_the_time",
+        changed="",
+        then="`hasattr`, a guarded import and other probes find the removed names that the era's releases had.",
+        now="The shim hides a removed name from code that only asks for it, which then takes its fallback.",
+        example='hasattr(torch, "rfft")',
+        old_value="True",
+        remedy="Remove the probe, and use today's name.",
+        apply=lambda changes, _: changes.replace(state, "shows_supply", existed_in_the_era),
+    ),
+    Behaviour(
+        "python.era.async_as_a_name",
+        changed="3.7",
+        until="2021-12-23",  # The end of Python 3.6, on which research code stayed for years.
+        then="`async` is a name like any other, and `x.cuda(async=True)` means `non_blocking`.",
+        now="`async` is a keyword, so such a file does not parse.",
+        example="dict(async=True)",
+        old_value="{'async': True}",
+        remedy="Write `non_blocking=True`.",
+        rules=[OnValue("builtins", "async_name", lambda _: True)],
+        finds=[passes_async],
+    ),
+    Behaviour(
+        "python.era.stop_iteration",
+        changed="3.7",
+        until="2021-12-23",
+        then="A StopIteration inside a generator ends it.",
+        now="A StopIteration inside a generator becomes a RuntimeError.",
+        example="def first(items): yield next(items)\nlist(first(iter([])))",
+        old_value="[]",
+        remedy="Catch it, and `return`.",
+        rules=[OnValue("builtins", "generator_end", lambda _: StopIteration)],
+        symptoms=[r"generator raised StopIteration"],
+    ),
+    Behaviour(
+        "python.era.factorial_of_floats",
+        changed="3.10",
+        then="`math.factorial` takes a whole float.",
+        now="`math.factorial` refuses floats.",
+        example="import math\nmath.factorial(4.0)",
+        old_value="24",
+        remedy="Convert it with `int`.",
+        rules=[OnCall("math", "factorial", whole_floats_as_integers)],
+    ),
+    Behaviour(
+        "python.era.random_arguments",
+        changed="3.11",
+        then="`random.sample` takes a set, `seed` anything hashable, and `shuffle` a function.",
+        now="`random.sample` needs a sequence, `seed` a number or a string, and `shuffle` takes one argument.",
+        example="random.seed(0)\nrandom.sample({1, 2, 3}, 2)",
+        old_value="[2, 3]",
+        remedy="Pass `sorted(items)` to `sample`, and `int(seed)` to `seed`.",
+        rules=[
+            *in_random("sample", sample_a_set),
+            *in_random("seed", seed_with_a_hash),
+            *in_random("shuffle", shuffle_with_a_function),
+        ],
+        finds=[samples_a_set],
+        symptoms=[r"Population must be a sequence", r"The only supported seed types are"],
+    ),
+    Behaviour(
+        "python.era.random_float_bounds",
+        changed="3.12",
+        then="`random.randint` and `randrange` take whole floats, such as `1e6` or `width / 2`.",
+        now="`random.randint` and `randrange` refuse floats.",
+        example="random.seed(0)\nrandom.randint(0, 10.0)",
+        old_value="6",
+        remedy="Convert the bounds with `int`.",
+        rules=in_random("randint randrange", whole_floats_as_integers),
+    ),
+]

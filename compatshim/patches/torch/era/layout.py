@@ -1,0 +1,136 @@
+"""How results lie in memory, which decides whether `view` works and in which order random numbers land."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from compatshim import Changes
+from compatshim.era.behaviour import Behaviour
+from compatshim.era.deferred import deferred
+from compatshim.era.rules import OnCall
+from compatshim.era.wrapping import (
+    run_forward_as_old_code,
+)
+
+from . import _signs
+from ._tensors import both, is_eager
+
+torch = deferred("torch", globals())
+
+COPIES = both("clone") + " tensor zeros_like ones_like empty_like full_like rand_like randn_like randint_like"
+CONVERSIONS = "to type type_as float double half long int short char byte bool"
+FILLS = "uniform_ normal_ bernoulli_ random_ exponential_ cauchy_ log_normal_"
+
+
+def methods(names: str) -> str:
+    return " ".join(f"Tensor.{name}" for name in names.split())
+
+
+def is_scattered(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.layout is torch.strided and not value.is_contiguous()
+
+
+def view_or_copy(stock: Any, tensor: Any, *shape: Any, **options: Any) -> Any:
+    """A view of a contiguous tensor, as in `x.t().view(-1)`, was a mistake on every release."""
+    if not is_scattered(tensor) or options or isinstance(shape[0], torch.dtype):
+        return None
+    if is_eager() and tensor._base is not None and tensor._base.is_contiguous():
+        return None
+    return partial(tensor.reshape_as if stock.__name__ == "view_as" else tensor.reshape, *shape)
+
+
+def made_contiguous(stock: Any, tensor: Any, args: Any, kwargs: Any) -> Any:
+    result = stock(tensor, *args, **kwargs)
+    return result.contiguous() if result is not tensor and is_scattered(result) else result
+
+
+def contiguous_result(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
+    if not is_scattered(input) or "memory_format" in kwargs or "out" in kwargs:
+        return None
+    if stock.__name__.endswith("_like"):
+        return partial(stock, input, *args, **kwargs, memory_format=torch.contiguous_format)
+    return partial(made_contiguous, stock, input, args, kwargs)
+
+
+def fill_in_order(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
+    if not is_scattered(tensor) or 0 in tensor.stride():
+        return None
+    return partial(lambda: tensor.copy_(stock(tensor.contiguous(), *args, **kwargs)))
+
+
+def drop_in_order(stock: Any, input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
+    if not (training and is_scattered(input) and input.device.type == "cpu"):
+        return None
+    mask = partial(stock, torch.ones_like(input, memory_format=torch.contiguous_format), p)
+    return partial(lambda: input.mul_(mask()) if inplace else input * mask())
+
+
+def drop_in_order_in_layers(changes: Changes, torch: Any) -> None:
+    run_forward_as_old_code(changes, torch.nn.Dropout, lambda layer, input: layer.training and is_scattered(input))
+
+
+def views_a_turned_tensor(node: Any, source: Any) -> bool:
+    if source.kind(node) != "Call" or source.last_name(node) != "view":
+        return False
+    return _signs.is_turned(getattr(node.func, "value", None), source)
+
+
+PATCHES = [
+    Behaviour(
+        "torch.era.contiguous_copies",
+        changed="1.5",
+        then="`clone`, the `*_like` functions and conversions give contiguous tensors.",
+        now="`clone`, the `*_like` functions and conversions keep the strides of their input.",
+        example="torch.ones(2, 3).t().clone().is_contiguous()",
+        old_value="True",
+        remedy="Pass `memory_format=torch.contiguous_format`.",
+        rules=[OnCall("torch", f"{COPIES} {methods(CONVERSIONS)}", contiguous_result)],
+    ),
+    Behaviour(
+        "torch.era.random_fill_order",
+        changed="1.6",
+        then="Random numbers fill a transposed tensor row by row.",
+        now="Random numbers fill a transposed tensor in the order of its memory.",
+        example="torch.manual_seed(0)\nround(torch.empty(2, 3).t().uniform_()[0, 1].item(), 3)",
+        old_value="0.768",
+        remedy="Fill a contiguous tensor.",
+        rules=[OnCall("torch", methods(FILLS), fill_in_order)],
+    ),
+    Behaviour(
+        "torch.era.contiguous_comparisons",
+        changed="1.7",
+        then="`eq` and the other comparison functions give contiguous tensors.",
+        now="Comparisons keep the strides of their input.",
+        example="torch.ones(2, 3).t().eq(1).is_contiguous()",
+        old_value="True",
+        remedy="Call `.contiguous()` on the result.",
+        rules=[OnCall("torch", both("eq ne lt le gt ge"), contiguous_result)],
+    ),
+    Behaviour(
+        "torch.era.view_of_results",
+        changed="1.12",
+        then="`view` works on the result of any operation, as when those were contiguous. It copies where it must.",
+        now="More and more results keep their input's strides, so `view` fails on them, as in the top-k "
+        "accuracy helper.",
+        example="torch.tensor([[2, 0], [1, 3]]).t().sort()[0].view(-1).tolist()",
+        old_value="[1, 2, 0, 3]",
+        remedy="Write `reshape` for `view`.",
+        rules=[OnCall("torch", "Tensor.view Tensor.view_as", view_or_copy)],
+        finds=[views_a_turned_tensor],
+        symptoms=[r"view size is not compatible with input tensor's size and stride"],
+    ),
+    Behaviour(
+        "torch.era.dropout_order",
+        changed="2.4",
+        then="Dropout on the CPU draws its mask row by row.",
+        now="Dropout draws its mask in the order of the input's memory, so a seed gives another one after a "
+        "transposition.",
+        example="x = torch.ones(5, 7).t()\ntorch.manual_seed(0)\nfirst = F.dropout(x)\ntorch.manual_seed(0)\n"
+        "first.equal(F.dropout(x.contiguous()))",
+        old_value="True",
+        remedy="Call `.contiguous()` on the input.",
+        rules=[OnCall("torch.nn.functional", "dropout", drop_in_order)],
+        apply=drop_in_order_in_layers,
+    ),
+]

@@ -1,0 +1,122 @@
+"""How learning rate schedulers count and compute."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from compatshim import Call, Changes
+from compatshim.era.behaviour import Behaviour
+from compatshim.era.deferred import deferred
+from compatshim.era.old_code import caller_is_old
+from compatshim.era.rules import OnCall
+from compatshim.era.wrapping import (
+    called_by_old_code,
+    era_is_before,
+    wrap_for_old_objects,
+)
+
+torch = deferred("torch", globals())
+
+CLOSED_FORMS = "StepLR MultiStepLR ExponentialLR CosineAnnealingLR"
+
+
+def base_class() -> Any:
+    return (
+        torch.optim.lr_scheduler.StepLR.__base__
+        if not hasattr(torch.optim.lr_scheduler, "LRScheduler")
+        else torch.optim.lr_scheduler.LRScheduler
+    )
+
+
+def first_step_starts_epoch_zero(changes: Changes, torch: Any) -> None:
+    def construct(stock: Any, scheduler: Any, *args: Any, **kwargs: Any) -> None:
+        stock(scheduler, *args, **kwargs)
+        scheduler.last_epoch -= 1
+        scheduler._step_count += 1  # Stepping first was the right order then, so torch need not warn of it.
+
+    changes.wrap(base_class(), "__init__", when=called_by_old_code, fix=construct)
+
+
+def resume_at_last_epoch(changes: Changes, torch: Any) -> None:
+    def is_resumed(scheduler: Any, optimizer: Any, last_epoch: int = -1, *args: Any, **kwargs: Any) -> bool:
+        return last_epoch > 0 and caller_is_old()
+
+    def construct(stock: Any, scheduler: Any, optimizer: Any, last_epoch: int, *args: Any, **kwargs: Any) -> None:
+        stock(scheduler, optimizer, last_epoch - 1, *args, **kwargs)
+
+    changes.wrap(base_class(), "__init__", when=is_resumed, fix=construct)
+
+
+def closed_forms(changes: Changes, torch: Any) -> None:
+    def is_wanted(scheduler: Any) -> bool:
+        return era_is_before("torch", "1.1") or not era_is_before("torch", "1.2")
+
+    for name in CLOSED_FORMS.split():
+        scheduler = getattr(torch.optim.lr_scheduler, name)
+        wrap_for_old_objects(changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), is_wanted)
+
+
+def was_a_scheduler(stock: Any, cls: Any, bases: Any) -> Any:
+    """Training loops tell ReduceLROnPlateau apart by its not being one."""
+    module = torch.optim.lr_scheduler
+    if not any(base is module._LRScheduler for base in (bases if isinstance(bases, tuple) else [bases])):
+        return None
+    is_one = issubclass(cls, module.LRScheduler) and not issubclass(cls, module.ReduceLROnPlateau)
+    return partial(bool, True) if is_one else None
+
+
+RATES = """
+optimizer = torch.optim.SGD([torch.ones(1, requires_grad=True)], 1.0)
+group = optimizer.param_groups[0]
+"""
+
+PATCHES = [
+    Behaviour(
+        "torch.era.scheduler_steps_first",
+        changed="1.1",
+        then="A scheduler's first `step()` starts epoch 0, for it was called before each epoch.",
+        now="A scheduler's first `step()` starts epoch 1, so a loop that steps first skips the first rate.",
+        example=RATES + 'torch.optim.lr_scheduler.LambdaLR(optimizer, lambda epoch: 0.5**epoch).step()\ngroup["lr"]',
+        old_value="1.0",
+        remedy="Call `scheduler.step()` at the end of the epoch.",
+        apply=first_step_starts_epoch_zero,
+        finds=[Call("*scheduler*.step")],
+    ),
+    Behaviour(
+        "torch.era.scheduler_closed_forms",
+        changed="1.4",
+        then="The step, exponential and cosine schedulers compute each rate from the initial one, but for torch 1.1.",
+        now="Those schedulers compute each rate from the one before, so a manual warm-up lasts and `get_lr()` "
+        "is a step ahead.",
+        example=RATES
+        + 'scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 5)\ngroup["lr"] = 3\nscheduler.step()\ngroup["lr"]',
+        old_value="1.0",
+        remedy="Use `LambdaLR`, and read the rate with `get_last_lr()`.",
+        apply=closed_forms,
+        finds=[Call("*scheduler*.get_lr")],
+    ),
+    Behaviour(
+        "torch.era.scheduler_resume",
+        since="1.1",
+        changed="1.4",
+        then="A scheduler that is made with `last_epoch=n` is at epoch n.",
+        now="A scheduler that is made with `last_epoch=n` is at epoch n + 1.",
+        example=RATES
+        + 'group["initial_lr"] = 1.0\ntorch.optim.lr_scheduler.StepLR(optimizer, 5, last_epoch=3).last_epoch',
+        old_value="3",
+        remedy="Pass `last_epoch=n - 1`.",
+        apply=resume_at_last_epoch,
+        finds=[Call("torch.optim.lr_scheduler.*", keyword="last_epoch")],
+    ),
+    Behaviour(
+        "torch.era.scheduler_base",
+        changed="2.0",
+        then="The built-in schedulers, but for ReduceLROnPlateau, are subclasses of `_LRScheduler`.",
+        now="No built-in scheduler is a subclass of `_LRScheduler`.",
+        example="issubclass(torch.optim.lr_scheduler.StepLR, torch.optim.lr_scheduler._LRScheduler)",
+        old_value="True",
+        remedy="Check for `LRScheduler`, and for ReduceLROnPlateau first.",
+        rules=[OnCall("builtins", "issubclass", was_a_scheduler)],
+    ),
+]

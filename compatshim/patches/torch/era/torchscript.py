@@ -1,0 +1,73 @@
+"""TorchScript reads the original source, so it cannot be given the old meaning."""
+
+from __future__ import annotations
+
+import linecache
+from typing import Any
+
+from compatshim import Changes
+from compatshim.engine import reporting, state
+from compatshim.era import changed_lines, session
+from compatshim.era.behaviour import Behaviour
+from compatshim.era.deferred import deferred
+from compatshim.era.old_code import is_old
+
+torch = deferred("torch", globals())
+
+#: The operators whose meaning depends on the types, which the source of a scripted function seldom shows.
+DIVISIONS = {"/": "torch.era.integer_division", "//": "torch.era.floor_division"}
+DIVIDING_CALLS = {"div": "torch.era.integer_division", "floor_divide": "torch.era.floor_division"}
+
+
+def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
+    from compatshim.era import changed, syntax
+
+    assert session.era is not None
+    tree = syntax.parse("".join(linecache.getlines(filename)), filename)
+    source = changed.Source(tree)
+    found = set(changed_lines(tree, session.era))
+    for node in source.nodes():
+        is_call = source.kind(node) == "Call" and source.keyword(node, "rounding_mode") is None
+        id = DIVISIONS.get(source.symbol(node)) or (is_call and DIVIDING_CALLS.get(source.last_name(node).rstrip("_")))
+        if id and not any(isinstance(source.constant(it), float) for it in source.operands(node)):
+            found.add((node.lineno, id))
+    return sorted(
+        (line, id) for line, id in found if line in lines and getattr(state.records.get(id), "state", "") == "applied"
+    )
+
+
+def warn_of_changed_lines(changes: Changes, torch: Any) -> None:
+    def is_old_function(context: Any, *args: Any, **kwargs: Any) -> bool:
+        return bool(context.filename) and is_old(context.filename)
+
+    def build(stock: Any, context: Any, definition: Any, *args: Any, **kwargs: Any) -> Any:
+        lines = range(context.file_lineno, context.file_lineno + definition.end_lineno)
+        for line, id in changed_in(context.filename, lines):
+            changes.note_use()
+            reporting.warn(
+                f"{context.filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
+                f"({id}). {state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
+            )
+        return stock(context, definition, *args, **kwargs)
+
+    changes.wrap(torch.jit.frontend, "build_def", when=is_old_function, fix=build, notes_use=False)
+
+
+PATCH = Behaviour(
+    "torch.era.torchscript_warning",
+    changed="",
+    then="Scripting a function warns of each line that may have meant something else.",
+    now="TorchScript compiles old code with today's meaning, without a word.",
+    example="""
+import linecache, sys, warnings
+from compatshim.era import compile_as_old
+text = "def halve(x):\\n    return x / 2\\n"
+linecache.cache["<halve>"] = len(text), None, text.splitlines(True), "<halve>"
+exec(compile_as_old(text, "<halve>"))
+with warnings.catch_warnings(record=True) as seen: warnings.simplefilter("always"); torch.jit.script(halve)
+any("<halve>:2: TorchScript" in str(it.message) for it in seen)
+""",
+    old_value="True",
+    remedy="Mend the line that the warning names.",
+    apply=warn_of_changed_lines,
+)

@@ -1,0 +1,87 @@
+"""How torchvision resamples pictures."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from compatshim import Call, Changes
+from compatshim.era.behaviour import Behaviour
+from compatshim.era.deferred import deferred
+from compatshim.era.rules import OnCall
+from compatshim.era.wrapping import (
+    give_old_default,
+    run_forward_as_old_code,
+)
+
+transforms = deferred("torchvision.transforms", globals())
+
+
+def without_antialias(position: int) -> Any:
+    def action(stock: Any, *args: Any, **kwargs: Any) -> Any:
+        return (
+            partial(stock, *args, **kwargs, antialias=None)
+            if len(args) <= position and "antialias" not in kwargs
+            else None
+        )
+
+    return action
+
+
+def layers_without_antialias(changes: Changes, torchvision: Any) -> None:
+    give_old_default(changes, transforms.Resize, "antialias", 3, None)
+    give_old_default(changes, transforms.RandomResizedCrop, "antialias", 4, None)
+
+
+def about_the_old_centre(stock: Any, img: Any, *args: Any, **kwargs: Any) -> Any:
+    if not isinstance(img.size, tuple) or len(args) > 6 or kwargs.get("center") is not None:
+        return None
+    return partial(stock, img, *args, **{**kwargs, "center": [side / 2 + 0.5 for side in img.size]})
+
+
+def bicubic(stock: Any, *args: Any, **kwargs: Any) -> Any:
+    if len(args) > 3 or "interpolation" in kwargs or not isinstance(args[0].size, tuple):
+        return None
+    return partial(stock, *args, **kwargs, interpolation=transforms.InterpolationMode.BICUBIC)
+
+
+def old_warps(changes: Changes, torchvision: Any) -> None:
+    run_forward_as_old_code(changes, transforms.RandomAffine)
+    give_old_default(changes, transforms.RandomPerspective, "interpolation", 2, transforms.InterpolationMode.BICUBIC)
+
+
+PATCHES = [
+    Behaviour(
+        "torchvision.era.warps",
+        changed="0.8",
+        then="`affine` turns a picture about a point half a pixel past its centre, and `perspective` is bicubic.",
+        now="`affine` turns a picture about its centre, and `perspective` is bilinear.",
+        example='from PIL import Image\npicture = Image.fromarray(np.arange(16, dtype="uint8").reshape(4, 4))\n'
+        "transforms.functional.affine(picture, 180, (0, 0), 1.0, 0).getpixel((1, 1))",
+        old_value="15",
+        remedy="Pass `center` or `interpolation`.",
+        rules=[
+            OnCall("torchvision.transforms.functional", "affine", about_the_old_centre),
+            OnCall("torchvision.transforms.functional", "perspective", bicubic),
+        ],
+        apply=old_warps,
+        finds=[Call(f"torchvision.transforms*.{name}") for name in ("affine", "perspective", "RandomAffine")],
+    ),
+    Behaviour(
+        "torchvision.era.antialias",
+        changed="0.17",
+        then="Tensors are resized without antialiasing.",
+        now="`Resize` and the resized crops antialias tensors.",
+        example="transforms.Resize(1)(torch.arange(9.0).view(1, 3, 3) ** 2).item()",
+        old_value="16.0",
+        remedy="Pass `antialias=False`.",
+        rules=[
+            OnCall("torchvision.transforms.functional", "resize", without_antialias(4)),
+            OnCall("torchvision.transforms.functional", "resized_crop", without_antialias(7)),
+        ],
+        apply=layers_without_antialias,
+        finds=[
+            Call(f"torchvision.transforms*.*{name}", without="antialias") for name in ("[Rr]esize", "[Rr]esized*rop")
+        ],
+    ),
+]
