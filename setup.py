@@ -1,4 +1,4 @@
-"""Builds what setup.cfg cannot declare: the start-up .pth file and the C++ kernel."""
+"""Builds what setup.cfg cannot declare: the start-up .pth file and the two optional extensions."""
 
 import sysconfig
 from pathlib import Path
@@ -61,11 +61,20 @@ kernel = Extension(
     optional=True,
 )
 
-# A free-threaded Python has no stable ABI to build for, so there plain torch operations stand in.
+calls = Extension(
+    "compatshim.kit._calls",
+    sources=["compatshim/kit/_calls.c"],
+    define_macros=[("Py_LIMITED_API", "0x03080000")],
+    py_limited_api=True,
+    extra_compile_args=["-g0"],
+    optional=True,
+)
+
+# A free-threaded Python has no stable ABI to build for, so it goes without them.
 has_stable_abi = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 setup(
-    ext_modules=[kernel] if has_stable_abi else [],
+    ext_modules=[kernel, calls] if has_stable_abi else [],
     options={"bdist_wheel": {"py_limited_api": "cp38"}} if has_stable_abi else {},
     cmdclass={"build": Build, "build_pth": BuildPth},
 )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .engine.control import PatchStatus
     from .engine.declaration import Call, Patch, Unavailable
     from .engine.reporting import CompatShimWarning, PatchError
+    from .era import set_era
 
 __version__ = "0.2.0"
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "disable",
     "disabled",
     "enable",
+    "set_era",
     "status",
 ]
 

@@ -61,6 +61,9 @@ class Code:
         """A frame's offset may point into the cache that follows an instruction."""
         return bisect_right(self._offsets, offset) - 1
 
+    def operation(self, offset: int) -> str:
+        return self.instructions[self.index(offset)].opname
+
     def call_at(self, offset: int) -> tuple[str, int]:
         """The plain name that the instruction calls, and its number of arguments; ("", 0) for anything else."""
         end = self.index(offset)

@@ -13,7 +13,7 @@ from . import state
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
-    from typing import Any, Iterator
+    from typing import Any, Callable, Iterator
 
 _ENGINE_FOLDER = os.path.dirname(__file__) + os.sep
 _OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -21,8 +21,8 @@ _PLUMBING = ("importlib", "_frozen_importlib", "_frozen_importlib_external", "wr
 _FORWARDING_METHODS = ("__getattr__", "__getattribute__")
 _MOST_ANSWERS = 4096
 
-# By the code's id, since hashing a code object takes as long as reading it. The value keeps the code alive.
-_answers: dict[tuple[Any, ...], tuple[Any, CodeType]] = {}
+# By the code's id, since hashing a code object is slow. The reference tells whether it is still that code.
+_answers: dict[tuple[Any, ...], tuple[Any, Callable[[], CodeType | None]]] = {}
 
 
 def frames() -> Iterator[FrameType]:
@@ -51,10 +51,35 @@ def module() -> str:
     return next(map(module_of, frames()), "")
 
 
+def function() -> str:
+    """The name of the function that is calling, be it one of the import system's."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and frame.f_code.co_filename.startswith(_ENGINE_FOLDER):
+        frame = frame.f_back
+    return "" if frame is None else frame.f_code.co_name
+
+
 def is_calling(builtin: str) -> bool:
     """For a property or a special method: whether it was reached from a call of that builtin, such as "isinstance"."""
     frame = sys._getframe(1).f_back
     return frame is not None and builtin in frame.f_code.co_names and _judge("called_name", frame) == builtin
+
+
+def traced_code_may_ask() -> bool | None:
+    """If the caller is a compiler that is tracing a function: whether any line of that may be only asking."""
+    frame = next(frames(), None)
+    code = state.traced_code() if state.traced_code and frame is not None and _is_compiler(frame) else None
+    if code is None:
+        return None
+    from . import fallbacks
+
+    return fallbacks.may_ask(code)
+
+
+def looks_up_by_itself() -> bool:
+    """False if the look-up comes from a compiler, or from compiled code that the caller has called."""
+    frame = next(frames(), None)
+    return frame is not None and not _is_compiler(frame) and _judge("looks_up", frame)
 
 
 def place() -> str:
@@ -80,10 +105,7 @@ def is_only_asking() -> bool:
 
 
 def is_only_asking_for_a_module() -> bool:
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None and frame.f_code.co_filename.startswith(_OUR_FOLDER):
-        frame = frame.f_back
-    is_search = frame is not None and frame.f_code.co_name == "find_spec"  # importlib.util's, which imports nothing.
+    is_search = function() == "find_spec"  # importlib.util's, which imports nothing.
     return is_search or has_fallback(ModuleNotFoundError)
 
 
@@ -126,10 +148,12 @@ def _judge(question: str, frame: FrameType, *details: object) -> Any:
     code = frame.f_code
     key = question, id(code), frame.f_lasti, details
     known = _answers.get(key)
-    if known is None:
+    if known is None or known[1]() is not code:
+        import weakref
+
         from . import fallbacks
 
         if len(_answers) >= _MOST_ANSWERS:
             _answers.clear()
-        known = _answers[key] = getattr(fallbacks, question)(code, frame.f_lasti, *details), code
+        known = _answers[key] = getattr(fallbacks, question)(code, frame.f_lasti, *details), weakref.ref(code)
     return known[0]

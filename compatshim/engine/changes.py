@@ -35,6 +35,7 @@ class Changes:
         build: Callable[[Layer], Any] = ordinary_wrapper,
         raises: type | None = None,
         notes_use: bool = True,
+        after_failure: bool = False,
     ) -> None:
         """Send the calls of `owner.name` for which `when(*args, **kwargs)` is true to `fix(stock, *args, **kwargs)`.
 
@@ -44,6 +45,7 @@ class Changes:
         build      makes the wrapper, for callables that need a special one
         raises     what the original raises for those calls; a caller with its own fallback for that gets the original
         notes_use  False if `fix` finds out only later whether it was needed, and calls `note_use` itself
+        after_failure  call the original first, and ask `when` only if it raises; for one that then has changed nothing
         """
         stored = stored_attribute(owner, name)
         if stored is MISSING:
@@ -53,7 +55,7 @@ class Changes:
             also_on += _packages_around(owner.__name__)
             self._displaced.append((owner, name, stored))
         others = [other for other in also_on if other is not owner and own_attribute(other, name) is stored]
-        layer = layer_for(self._patch_id, owner, name, stored, build)
+        layer = layer_for(self._patch_id, owner, name, stored, build, after_failure)
         layer.raises, layer.notes_use = raises, notes_use
         self._undo_steps.append(layer.take_off)
         layer.put_on([owner, *others], when, fix)

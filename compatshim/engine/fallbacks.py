@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 from types import CodeType
+from weakref import WeakKeyDictionary
 
 from .bytecode import Clause, Code, Work
 
@@ -24,16 +24,25 @@ _REPORTING = {
 }
 #: A fallback replaces a step or two. More statements than this are the program's real work.
 _SHORT = 2
+_ASKERS = ("hasattr", "getattr")
+
+_known: WeakKeyDictionary[CodeType, Code] = WeakKeyDictionary()
 
 
-@functools.lru_cache(maxsize=256)
 def _read(code: CodeType) -> Code:
-    return Code(code)
+    return _known.get(code) or _known.setdefault(code, Code(code))
 
 
 def imports(code: CodeType, offset: int) -> bool:
-    instructions = _read(code)
-    return instructions.instructions[instructions.index(offset)].opname.startswith("IMPORT_")
+    return _read(code).operation(offset).startswith("IMPORT_")
+
+
+def looks_up(code: CodeType, offset: int) -> bool:
+    return _read(code).operation(offset).startswith(("IMPORT_", "LOAD_")) or called_name(code, offset) in _ASKERS
+
+
+def may_ask(code: CodeType) -> bool:
+    return not {*_ASKERS, "AttributeError", "ImportError", "Exception"}.isdisjoint(code.co_names)
 
 
 def called_name(code: CodeType, offset: int) -> str:

@@ -37,8 +37,8 @@ def restore(owner: Any, name: str, value: Any) -> None:
 class Layer:
     """One patch's wrapper around one callable. `when` picks the calls that go to `fix`."""
 
-    def __init__(self, patch_id: str, owner: Any, name: str, stored: Any) -> None:
-        self.patch_id, self.name = patch_id, name
+    def __init__(self, patch_id: str, owner: Any, name: str, stored: Any, after_failure: bool) -> None:
+        self.patch_id, self.name, self.after_failure = patch_id, name, after_failure
         self.is_in_a_class = isinstance(owner, type)
         #: What the wrapper displaced, and whether the owner only inherited that.
         self.stored, self.inherited = stored, own_attribute(owner, name) is MISSING
@@ -62,18 +62,24 @@ class Layer:
     def when_failed(self, error: Exception) -> bool:
         """The call is left to the library, which has its own error for a malformed one."""
         fits_signature = error.__traceback__ is not None and error.__traceback__.tb_next is not None
-        if fits_signature and settings.strict():
+        # After a failure the call is known to be odd, so that `when` may well trip over it.
+        if fits_signature and not self.after_failure and settings.strict():
             reporting.failure(f"{self.patch_id} could not judge a call of {self.name}", error)
         return False
 
-    def mend(self, stock: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def mend(self, stock: Any, args: tuple[Any, ...], kwargs: dict[str, Any], error: type | None = None) -> Any:
         from . import caller
 
-        if self.raises is not None and caller.has_fallback(self.raises, self.library):
+        error = error or self.raises
+        if error is not None and caller.has_fallback(error, self.library):
             return stock(*args, **kwargs)
         if self.notes_use:
             usage.record(self.patch_id)
         return self.fix(stock, *args, **kwargs)
+
+    def rescue(self, error: type, args: tuple[Any, ...], kwargs: dict[str, Any] | None) -> Any:
+        """For a call that has raised `error`, and that `when` has picked."""
+        return self.mend(self.inner, args, kwargs or {}, error)
 
     def put_on(self, owners: Sequence[Any], when: Callable[..., object], fix: Callable[..., Any]) -> None:
         self.fix, self.when, self.owners = fix, when, owners
@@ -91,14 +97,16 @@ class Layer:
                 above.stored, above.inner, above.inherited = self.stored, self.inner, self.inherited
 
 
-def layer_for(patch_id: str, owner: Any, name: str, stored: Any, build: Callable[[Layer], Any]) -> Layer:
+def layer_for(
+    patch_id: str, owner: Any, name: str, stored: Any, build: Callable[[Layer], Any], after_failure: bool
+) -> Layer:
     """The layer that this patch had here before, if it still fits; else a new one."""
     key = patch_id, id(owner), name
     earlier = state.layers.get(key)
     is_in_use = earlier is not None and earlier.when is not _never
     if earlier is not None and not is_in_use and (earlier.stored is stored or earlier.wrapper is stored):
         return earlier
-    layer = Layer(patch_id, owner, name, stored)
+    layer = Layer(patch_id, owner, name, stored, after_failure)
     layer.wrapper = build(layer)
     if layer.inner is not stored:
         layer.wrapper = type(stored)(layer.wrapper)

@@ -9,9 +9,11 @@ from . import catalogue, hook, reporting, selection, settings, state, versions
 from .changes import Changes
 from .declaration import Patch
 from .state import INTERPRETER
+from .supplies import SuppliedLoader, is_supplied
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
     from typing import Iterable
 
 
@@ -104,7 +106,9 @@ class Record:
 class TargetWatcher(hook.Watcher):
     """Updates the patches of one target as its import proceeds."""
 
-    def before(self, spec: object) -> None:
+    def before(self, spec: ModuleSpec) -> None:
+        if isinstance(spec.loader, SuppliedLoader):
+            return
         reporting.debug(f"{self.name} is being imported")
         if state.targets[self.name] != "imported":
             state.targets[self.name] = "started"
@@ -113,8 +117,6 @@ class TargetWatcher(hook.Watcher):
                 record.update(new_target=True)
 
     def after(self, module: object, late: bool) -> None:
-        from .supplies import is_supplied
-
         if is_supplied(module):
             return
         reporting.debug(f"{self.name} {versions.detect(self.name)} is imported")

@@ -5,6 +5,8 @@ A function could not do that, because its `__code__`, `__defaults__` and hash ar
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
@@ -45,12 +47,23 @@ class Proxy:
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         stock = original(self)
-        return stock.__qualname__ if type(stock) is FunctionType else stock.__reduce_ex__(protocol)
+        if type(stock) is not FunctionType:
+            return stock.__reduce_ex__(protocol)
+        # pickle saves a function by name, and demands that the name lead to the very object.
+        if getattr(sys.modules.get(stock.__module__), stock.__qualname__, None) is stock:
+            import operator
 
-    def __deepcopy__(self, memo: object = None) -> Proxy:
+            return operator.getitem, ([stock], 0)
+        return stock.__qualname__
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        import copy
+
+        duplicate = copy.deepcopy(original(self), memo)
+        return self if duplicate is original(self) else duplicate
+
+    def __copy__(self) -> Proxy:
         return self
-
-    __copy__ = __deepcopy__
 
 
 class _BindingProxy(Proxy):

@@ -33,6 +33,8 @@ class ServedTable:
         text = self.table.sections[name]
         if "name" in text or "module" in text:
             self.changes._add_names(module, lambda attribute: self.supply(name, attribute))
+        if "__path__" not in vars(module) and self.rows_of_kind(name, "module"):
+            self.changes._add_names(module, self.path_for_imports)
         for row in self.rows_of_kind(name, "method"):
             self.attempt(row, lambda row: self.supply_method(module, row))
         signatures: dict[str, list[Row]] = {}
@@ -43,6 +45,14 @@ class ServedTable:
             from .old_arguments import accept
 
             self.attempt(rows[0], lambda _, rows=rows: accept(self.changes, module, rows))  # type: ignore[misc]
+
+    def path_for_imports(self, attribute: str) -> Supply | None:
+        """A package that has become a plain module needs a `__path__` while one of its old modules is imported."""
+        if attribute != "__path__":
+            return None
+        from . import caller
+
+        return Supply(self.patch_id, list) if caller.function() == "_find_and_load_unlocked" else None
 
     def rows_of_kind(self, module: str, kind: str) -> list[Row]:
         rows = [self.parse(module, line) for line in self.table.lines(module, kind) if line.startswith(kind)]

@@ -65,6 +65,8 @@ module_suppliers: "list[Callable[[str], ModuleSpec | None]]" = []
 layers: "dict[tuple[str, int, str], Any]" = {}
 #: Under an era: whether a caller that is only asking sees this supplies.Supply, because its time had it.
 shows_supply: "Callable[[Any], bool] | None" = None
+#: Gives the code object that a compiler is tracing in this thread, or None.
+traced_code: "Callable[[], Any] | None" = None
 
 # Reports.
 warned: "set[str]" = set()

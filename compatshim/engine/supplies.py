@@ -24,13 +24,20 @@ class Supply:
     def __init__(self, patch_id: str, get: Callable[[], Any], row: Row | None = None) -> None:
         self.patch_id, self.get = patch_id, get
         self.row, self.release = (row.name, row.release) if row else ("", "")
+        self.answer_to_compiler: bool | None = None
 
     def is_hidden(self) -> bool:
         """From a caller that is only asking, unless that is the plugin which supplies it."""
         from . import caller
 
         home = getattr(state.records[self.patch_id].patch.reproducer, "__module__", None)
-        return caller.is_only_asking() and caller.module() != home and not self.is_shown()
+        if (answer := caller.traced_code_may_ask()) is not None:
+            self.answer_to_compiler = answer
+        elif self.answer_to_compiler is not None and not caller.looks_up_by_itself():
+            answer = self.answer_to_compiler  # Compiled code checks before each run that the answer still holds.
+        else:
+            answer = caller.is_only_asking()
+        return answer and caller.module() != home and not self.is_shown()
 
     def is_shown(self) -> bool:
         return state.shows_supply is not None and state.shows_supply(self)
@@ -115,6 +122,10 @@ class SuppliedAttribute:
         owner = owner or type(instance)
         value = self._in_a_later_base(owner)
         if value is MISSING and instance is not None and hasattr(owner, "__getattr__"):
+            asker = sys._getframe(1)
+            if asker.f_code.co_name == "__getattr__" and asker.f_locals.get("self") is instance:
+                # pandas' ends by asking the class once more.
+                raise AttributeError(f"{owner.__name__!r} object has no attribute {self.name!r}")
             try:
                 return owner.__getattr__(instance, self.name)
             except AttributeError:

@@ -67,7 +67,16 @@ def call_through(layer: Any) -> Callable[..., Any]:
             return layer.mend(layer.inner, args, kwargs)
         return layer.inner(*args, **kwargs)
 
-    return call
+    def call_and_rescue(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return layer.inner(*args, **kwargs)
+        except Exception as error:
+            if not layer.takes(args, kwargs):
+                raise
+            failure = type(error)
+        return layer.rescue(failure, args, kwargs)
+
+    return call_and_rescue if layer.after_failure else call
 
 
 def wrapt_proxy(layer: Any) -> Any:
@@ -77,9 +86,15 @@ def wrapt_proxy(layer: Any) -> Any:
     def wrapper(bound: Any, instance: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         # Patches see `self` or `cls` as the first argument, whichever wrapper carries them.
         full = args if instance is None else (instance, *args)
-        if not layer.takes(full, kwargs):
+        stock = bound if instance is None else lambda _, /, *args, **kwargs: bound(*args, **kwargs)
+        if not layer.after_failure:
+            return layer.mend(stock, full, kwargs) if layer.takes(full, kwargs) else bound(*args, **kwargs)
+        try:
             return bound(*args, **kwargs)
-        return layer.mend(bound if instance is None else lambda _, /, *a, **k: bound(*a, **k), full, kwargs)
+        except Exception as error:
+            if not layer.takes(full, kwargs):
+                raise
+            return layer.mend(stock, full, kwargs, type(error))
 
     return wrapt.FunctionWrapper(layer.inner, wrapper)
 

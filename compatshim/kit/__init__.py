@@ -12,13 +12,14 @@ from ..engine.versions import release
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Iterable
+    from typing import Any, Callable, Iterable
 
     from ..engine import caller
 
 __all__ = [
     "MISSING",
     "always",
+    "at_first_use",
     "beside",
     "caller",
     "missing_name_errors",
@@ -32,6 +33,15 @@ __all__ = [
 def always(*args: Any, **kwargs: Any) -> bool:
     """A `when` that takes every call."""
     return True
+
+
+def at_first_use(module: str) -> Callable[[str], Callable[..., Any]]:
+    """`at_first_use(module)(name)` stands for that function, and imports the module only when it is called."""
+
+    def stand_in(name: str) -> Callable[..., Any]:
+        return lambda *args, **kwargs: resolve(f"{module}:{name}")(*args, **kwargs)
+
+    return stand_in
 
 
 def missing_name_errors(module: str, names: Iterable[str]) -> str:

@@ -10,12 +10,20 @@ from pathlib import Path
 import pytest
 from support import run
 
-from compatshim.engine import lifecycle
+from compatshim.cli import symptoms
+from compatshim.engine import lifecycle, state
+
+
+def package_of(patch):
+    name = patch.id.partition(".")[0]
+    return name if name in state.packages else patch.target.partition(".")[0]
+
 
 PATCHES = {
     patch.id: patch
     for patch in lifecycle.patches()
-    if patch.target == "python" or importlib.util.find_spec(patch.target.partition(".")[0])
+    if (patch.target == "python" or patch.if_missing or importlib.util.find_spec(package_of(patch)))
+    and not patch.trial_variables()  # Those have suites of their own.
 }
 VARIABLES = {
     "stock": {"COMPATSHIM": "0"},
@@ -33,7 +41,7 @@ def preload(id):
 @functools.lru_cache(maxsize=None)
 def outcomes(trial, preloaded):
     targets = {
-        id: "" if patch.early or patch.target == "python" else patch.target
+        id: "" if patch.early or patch.if_missing or patch.target == "python" else patch.target
         for id, patch in PATCHES.items()
         if preload(id) == preloaded
     }
@@ -72,13 +80,22 @@ def test_the_reproducer_fails_without_it_exactly_where_the_gate_says(id):
 
 
 @every_patch
+def test_its_symptoms_match_its_reproducers_error(id):
+    error = outcome("stock", id).get("error", "")
+    is_silent = error.rstrip().endswith("AssertionError") or " stock torch's slow loop" in error
+    if error.startswith("died"):
+        error = "Segmentation fault"  # What the shell says.
+    assert not error or is_silent or id in [fault.id for fault in symptoms.faults_in(error)], error
+
+
+@every_patch
 def test_undo_restores_the_identical_objects(id):
     assert outcome("undo", id) == {"changed": []}
 
 
 @pytest.mark.parametrize("patch", lifecycle.patches(), ids=lambda patch: patch.id)
 def test_the_declaration_is_complete(patch):
-    assert patch.reproducer.__module__ == f"compatshim.patches.{patch.id}"
+    assert patch.trial_variables() or patch.reproducer.__module__ == f"compatshim.patches.{patch.id}"
     assert patch.fault and patch.fix and patch.remedy and patch.link.startswith("https://")
-    assert patch.releases or patch.probe
+    assert patch.releases or patch.probe or patch.rows or patch.if_missing or patch.trial_variables()
     assert not any(re.search(symptom, "") for symptom in patch.symptoms)

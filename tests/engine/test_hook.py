@@ -1,3 +1,6 @@
+from support import python
+
+
 def test_the_module_keeps_its_real_loader(site):
     site.write("widgets/data.txt", "payload")
     site.write("widgets/__init__.py", "LOADER_DURING_IMPORT = type(__loader__).__name__")
@@ -98,3 +101,63 @@ def test_another_tools_hook_that_asks_every_finder_works_beside_ours(site):
         import widgets
         assert seen == [widgets] and widgets.size(None) == 0
     """)
+
+
+def test_a_finder_in_front_may_answer_and_each_finder_is_asked_once(site):
+    site.run("""
+        import importlib.machinery, sys
+        asked = []
+
+        class Finder:
+            def find_spec(self, name, path=None, target=None):
+                asked.append(name)
+                return importlib.machinery.PathFinder.find_spec(name, path)
+
+        sys.meta_path.insert(0, mine := Finder())
+        import widgets
+        assert widgets.size(None) == 0 and asked.count("widgets") == 1 and sys.meta_path[0] is mine
+    """)
+
+
+def test_a_finder_with_only_find_module_has_the_turn_that_python_gives_it(site):
+    site.run("""
+        import sys
+        asked = []
+        sys.meta_path.insert(0, type("Old", (), {"find_module": lambda self, name, path=None: asked.append(name)})())
+        import widgets
+        assert widgets.size(None) == 0 and asked.count("widgets") == (sys.version_info < (3, 12))
+    """)
+
+
+def test_a_zipped_target(site):
+    site.run("""
+        import os, shutil, sys
+        folder = next(it for it in sys.path if os.path.isdir(it + "/widgets"))
+        sys.path.insert(0, shutil.make_archive(folder + "/all", "zip", folder, "widgets"))
+        import widgets
+        assert "all.zip" in widgets.__file__ and widgets.size(None) == 0
+    """)
+
+
+def test_a_submodule_as_the_target_and_a_stand_in_for_a_missing_package(site):
+    site.write("widgets/extra.py", "")
+    site.write(
+        "widget_fixes.py",
+        """
+        def stand_in(changes, _):
+            changes.supply_module("gadgets", lambda: {"COUNT": 2})
+
+        PATCHES.append(patch("extra", lambda changes, it: changes.supply(it, "OLD", 1), target="widgets.extra"))
+        PATCHES.append(patch("gadgets", stand_in, target="gadgets", if_missing=True))
+        """,
+    )
+    site.run("""
+        import widgets
+        assert state("extra") == state("gadgets") == "waiting"
+        import gadgets, widgets.extra
+        assert (widgets.extra.OLD, gadgets.COUNT, state("gadgets")) == (1, 2, "applied")
+    """)
+
+
+def test_a_plugin_is_read_at_start_up(site):
+    python("import widgets; assert widgets.size(None) == 0", COMPATSHIM=1, PYTHONPATH=site.folder)

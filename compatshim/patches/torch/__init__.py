@@ -1,0 +1,5 @@
+from compatshim.engine import settings
+from compatshim.kit import dynamo
+
+if not settings.SWITCHED_OFF:
+    dynamo.prepare()

@@ -9,8 +9,23 @@ import torch
 from torch.cuda.amp import grad_scaler as cuda
 
 
-class GradScaler(cuda.GradScaler):
-    """CUDA goes to the stock class. Other devices have no scaling kernels, so their arithmetic is done here."""
+class _BaseOfTheCudaScaler(type):
+    """In later releases the CUDA scaler is a subclass of this one, and not the other way round."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return cls.__subclasscheck__(type(instance))
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return super().__subclasscheck__(subclass) or (cls is GradScaler and issubclass(subclass, cuda.GradScaler))
+
+
+# The stock methods, in a class that is no relation of theirs.
+_methods = {name: value for name, value in vars(cuda.GradScaler).items() if name not in ("__dict__", "__weakref__")}
+_StockMethods: Any = type("GradScaler", (), _methods)
+
+
+class GradScaler(_StockMethods, metaclass=_BaseOfTheCudaScaler):
+    """CUDA goes to the stock methods. Other devices have no scaling kernels, so their arithmetic is done here."""
 
     def __init__(
         self,
@@ -84,6 +99,6 @@ class GradScaler(cuda.GradScaler):
     def __deepcopy__(self, memo: dict[int, Any]) -> GradScaler:
         import copy
 
-        twin = object.__new__(type(self))
-        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
-        return twin
+        duplicate = object.__new__(type(self))
+        duplicate.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+        return duplicate

@@ -42,8 +42,10 @@ def _require(condition: bool, message: str) -> None:
 
 def solve(input: Tensor, A: Tensor) -> Solved:
     _require(input.dim() >= 2 and A.dim() >= 2, "solve: B and A need at least 2 dimensions")
-    # With one dimension fewer than A, linalg.solve could take B for a batch of vectors.
-    solution = torch.linalg.solve(A, input.unsqueeze(0) if input.dim() < A.dim() else input)
+    # With fewer dimensions than A, linalg.solve could take B for a batch of vectors.
+    while input.dim() < A.dim():
+        input = input.unsqueeze(0)
+    solution = torch.linalg.solve(A, input)
     factors = torch.linalg.lu_factor(A.detach())[0]
     return Solved(solution, factors.expand(solution.shape[:-2] + A.shape[-2:]))
 

@@ -13,6 +13,7 @@ from compatshim.kit import original
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
+T.__module__ = T_co.__module__ = "torch.utils.data.dataset"  # Where a pickle finds them.
 string_classes = str, bytes
 
 

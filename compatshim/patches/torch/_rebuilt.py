@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, Callable
 
 from compatshim import Changes
-from compatshim.kit import always, ordinary_wrapper, resolve
+from compatshim.kit import always, ordinary_wrapper
 from compatshim.kit.widening import written_to
 
 
-def provide(changes: Changes, owner: Any, module: str, name: str) -> None:
-    """Supplies the function `name` of our `module`, in place of a stub if `owner` has one."""
+def provide(changes: Changes, owner: Any, family: Callable[[], Any], name: str) -> None:
+    """Supplies the function `name` of the module that `family` imports, in place of a stub if `owner` has one."""
 
     def implementation() -> Any:  # Loaded at first use, to keep `import torch` cheap.
-        return resolve(f"{__package__}.{module}:{name}")
-
-    implementation._dynamo_marked_constant = True  # type: ignore[attr-defined]
+        return getattr(family(), name)
 
     def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
+        changes.note_use()  # Here, since torch.compile goes straight to this function.
         return written_to(out, implementation()(*args, **kwargs))
 
     def replace_stub(stub: Any, /, *args: Any, **kwargs: Any) -> Any:

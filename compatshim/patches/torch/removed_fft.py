@@ -12,19 +12,23 @@ from ._rebuilt import provide
 FUNCTIONS = ["ifft", "irfft", "rfft"]
 
 
+def transforms() -> Any:
+    from . import _fourier
+
+    return _fourier
+
+
 def apply(changes: Changes, torch: Any) -> None:
     for name in FUNCTIONS:
-        provide(changes, torch, "_fourier", name)
+        provide(changes, torch, transforms, name)
     for name in ["fft", *FUNCTIONS]:
-        provide(changes, torch.Tensor, "_fourier", name)
+        provide(changes, torch.Tensor, transforms, name)
 
     def call(self: Any, *args: Any, **kwargs: Any) -> Any:
-        from ._fourier import fft
-
         if caller.has_fallback(TypeError, "torch"):
             raise TypeError("'module' object is not callable")
         changes.note_use()
-        return fft(*args, **kwargs)
+        return transforms().fft(*args, **kwargs)
 
     def reduce(self: Any) -> Any:  # cloudpickle knows only the exact module type.
         return import_module, (self.__name__,)

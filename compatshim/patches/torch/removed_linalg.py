@@ -13,12 +13,18 @@ GONE = ["btrifact", "btrifact_with_info", "btrisolve", "btriunpack", "gels", "ge
 NEVER_METHODS = ["btriunpack", "matrix_rank"]
 
 
+def algebra() -> Any:
+    from . import _linalg
+
+    return _linalg
+
+
 def apply(changes: Changes, torch: Any) -> None:
     for name in STUBS + GONE:
         function = vars(torch).get(name)
         if function is None or function.__module__ == "torch._linalg_utils":
             for owner in [torch] if name in NEVER_METHODS else [torch, torch.Tensor]:
-                provide(changes, owner, "_linalg", name)
+                provide(changes, owner, algebra, name)
 
 
 def reproduce() -> None:

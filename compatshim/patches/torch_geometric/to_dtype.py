@@ -12,9 +12,11 @@ def apply(changes: Changes, torch_geometric: Any) -> None:
 
     graphs = graph_classes()
 
-    def names_a_dtype(self: Any, /, *args: Any, **kwargs: Any) -> bool:
-        given = (*args, kwargs.get("device"))
-        return "dtype" in kwargs or any(isinstance(it, (torch.dtype, torch.Tensor)) for it in given)
+    def names_a_floating_dtype(self: Any, /, *args: Any, **kwargs: Any) -> bool:
+        """An integer dtype would ruin a graph's features, and stays with PyG, which raises or ignores it."""
+        given = (*args, kwargs.get("device"), kwargs.get("dtype"))
+        dtypes = [getattr(it, "dtype", it) for it in given if isinstance(it, (torch.dtype, torch.Tensor))]
+        return dtypes[0].is_floating_point if len(dtypes) == 1 else not dtypes and kwargs.get("dtype", ...) is None
 
     def to(stock: Any, self: Any, /, *args: Any, **kwargs: Any) -> Any:
         cast, keys = parse(graphs, list(args), kwargs)
@@ -24,7 +26,7 @@ def apply(changes: Changes, torch_geometric: Any) -> None:
 
     for graph_class in graphs:
         if "to" in vars(graph_class):
-            changes.wrap(graph_class, "to", when=names_a_dtype, fix=to)
+            changes.wrap(graph_class, "to", when=names_a_floating_dtype, fix=to, raises=TypeError)
 
 
 def parse(graphs: tuple[type, ...], args: list[Any], options: dict[str, Any]) -> tuple[Cast, list[str]]:
@@ -38,12 +40,7 @@ def parse(graphs: tuple[type, ...], args: list[Any], options: dict[str, Any]) ->
         args[:1] = args[0].device, args[0].dtype
     if args and not isinstance(args[0], torch.dtype):
         device = args.pop(0)
-    dtypes = [it for it in (*args, options.pop("dtype", None)) if it is not None and not isinstance(it, (str, bool))]
-    if len(dtypes) > 1:
-        raise TypeError(f"to() takes one dtype, followed by key names; got {dtypes}")
-    dtype = dtypes[0] if dtypes else None
-    if dtypes and not (isinstance(dtype, torch.dtype) and dtype.is_floating_point):
-        raise TypeError(f"to() casts a graph's floating tensors, so it needs a floating dtype; got {dtype!r}")
+    dtype = next((it for it in (*args, options.pop("dtype", None)) if isinstance(it, torch.dtype)), None)
     options.update(zip(["non_blocking", "copy"], [it for it in args if isinstance(it, bool)]))
     return Cast(graphs, device, dtype, options), [it for it in args if isinstance(it, str)]
 

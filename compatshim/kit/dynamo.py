@@ -1,4 +1,4 @@
-"""Keeps torch.compile from compiling our own frames.
+"""Makes torch.compile treat a program with our wrappers as it does one without them.
 
 After a graph break, eager code runs under dynamo's frame hook, which would turn each wrapper that it meets into one
 more graph. A frame that is marked here is still followed when compiled code calls it.
@@ -12,6 +12,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..engine import hook, state
+from ..engine.proxy import Proxy
 
 _EVAL_FRAME = "torch._dynamo.eval_frame"
 _LOADED_AT_FIRST_USE = "compatshim.engine.caller", "compatshim.engine.old_arguments"
@@ -23,17 +24,48 @@ def skip_code() -> Any:
 
 
 @functools.lru_cache(maxsize=None)
-def mark_our_frames() -> None:
+def prepare() -> None:
     # Each package brings patch files of its own, before or after dynamo is loaded.
     for name in [_EVAL_FRAME, *state.packages, *_LOADED_AT_FIRST_USE]:
         hook.watch(_Marker(name))
+    hook.watch(_GuardMender("torch._dynamo.guards"))
+    state.traced_code = _traced_code
+
+
+def _traced_code() -> CodeType | None:
+    try:
+        translator = sys.modules["torch._dynamo.symbolic_convert"].InstructionTranslator.current_tx()
+        return translator.output.current_tx.f_code
+    except (KeyError, AttributeError):  # Nothing is being traced.
+        return None
+
+
+class _GuardMender(hook.Watcher):
+    """A guard on a function's defaults or closure reads them in C++, which a wrapper cannot answer."""
+
+    def after(self, guards: Any, late: bool) -> None:
+        stock = getattr(guards.GuardBuilder, "get_guard_manager_from_source", None)
+        if stock is None:  # Before torch 2.4 guards were Python.
+            return
+
+        @functools.wraps(stock)
+        def on_the_original(builder: Any, source: Any) -> Any:
+            if type(source).__name__ in ("DefaultsSource", "ClosureSource", "CodeSource"):
+                holder = builder.get(source.base.name() if callable(source.base.name) else source.base)
+                if issubclass(type(getattr(holder, "__func__", holder)), Proxy):
+                    import dataclasses
+
+                    source = dataclasses.replace(source, base=guards.AttrSource(source.base, "_torchdynamo_inline"))
+            return stock(builder, source)
+
+        guards.GuardBuilder.get_guard_manager_from_source = on_the_original
 
 
 class _Marker(hook.Watcher):
     def after(self, module: Any, late: bool) -> None:
         if skip := skip_code():
             for name, ours in sys.modules.copy().items():
-                if name.startswith(("compatshim.engine.", "compatshim.kit.", "compatshim.patches.")):
+                if name.startswith(("compatshim.engine.", "compatshim.era.", "compatshim.kit.", "compatshim.patches.")):
                     _mark(ours, name, skip)
 
 
