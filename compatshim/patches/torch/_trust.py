@@ -12,21 +12,33 @@ from typing import Any
 
 from compatshim.engine.settings import TRUSTED_FOLDERS
 
+from ._bare_load import STARTED_IN
+
 _STRONG_HASHES = ("sha256", "sha384", "sha512")
+_INSTALL_FOLDERS = {"site-packages", "dist-packages"}
+_PROJECT_MARKS = (".git", "setup.py", "pyproject.toml", "requirements.txt")
 
 
-def trusted_file(source: Any) -> Path | None:
-    """The real file that would be read, if it is trusted."""
-    file = _real_file(source)
-    if file is None or not file.is_file():
-        return None
-    in_trusted_folder = any(Path(folder) in file.parents for folder in TRUSTED_FOLDERS)
-    return file if in_trusted_folder or _ships_with_imported_package(file) else None
+def is_in_trusted_folder(file: Path) -> bool:
+    return any(Path(folder) in file.parents for folder in TRUSTED_FOLDERS)
 
 
-def _real_file(source: Any) -> Path | None:
+def is_installers_folder(path: str | Path) -> bool:
+    """For a folder of packages: whether an installer filled it. A project's is one where downloads land."""
+    path = Path(os.path.realpath(path))
+    if path.name in _INSTALL_FOLDERS:
+        return True
+    # `pip install --target` may use any folder. A project is told by where the program runs, and by its marks.
+    script = getattr(sys.modules.get("__main__"), "__file__", None) or "-"
+    projects = [Path(os.path.realpath(it)) for it in (STARTED_IN, ".", os.path.dirname(script))]
+    if any(path == project or path in project.parents or project in path.parents for project in projects):
+        return False
+    return not any((folder / mark).exists() for folder in (path, *path.parents) for mark in _PROJECT_MARKS)
+
+
+def real_file(source: Any) -> Path | None:
+    """The file that a path or an open file stands for."""
     if isinstance(source, (str, os.PathLike)):
-        os.stat(source)  # realpath would pass over a missing folder before "..".
         return Path(os.path.realpath(source))
     try:
         descriptor = source.fileno()
@@ -41,14 +53,14 @@ def _real_file(source: Any) -> Path | None:
     return None
 
 
-def _ships_with_imported_package(file: Path) -> bool:
+def ships_with_imported_package(file: Path) -> bool:
     for package in file.parents:
         code = package / "__init__.py"
         for root in package.parents if code.is_file() else ():
             module = sys.modules.get(".".join(package.relative_to(root).parts))
             has_run = getattr(module, "__dict__", {}).get("__file__")
-            if has_run and os.path.realpath(has_run) == str(code) and _one_record_vouches(root, code, file):
-                return True
+            if has_run and os.path.realpath(has_run) == str(code):
+                return is_installers_folder(root) and _one_record_vouches(root, code, file)
     return False
 
 
