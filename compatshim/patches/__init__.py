@@ -1,5 +1,7 @@
 """The packages that have patches. Each has a folder here: its tables of rows, and one handwritten fault a file."""
 
+import os
+
 from compatshim.engine.state import INTERPRETER, Package
 
 PACKAGES = [
@@ -7,7 +9,12 @@ PACKAGES = [
     Package(
         INTERPRETER, imports=["collections", "distutils", "random"], stands_in=["distutils", "imghdr", "imp", "pipes"]
     ),
-    Package("torch", compilers=["torch._dynamo", "torch._jit_internal", "torch.jit"]),
+    # A launched rank may parse its arguments before it imports torch.
+    Package(
+        "torch",
+        imports=["torch", "argparse"] if "LOCAL_RANK" in os.environ else None,
+        compilers=["torch._dynamo", "torch._jit_internal", "torch.jit"],
+    ),
     Package("torchvision"),
     Package("torchaudio"),
     Package("torch_geometric"),

@@ -1,0 +1,148 @@
+"""What later releases added to old operators, and a few later functions, on top of what torch 1.8 has.
+
+For each operator, `name` is the later form, with `stock` first. A call needs it if it fits that signature and fails.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+
+
+def _dimensions(input: Any, dim: Any) -> list[int]:
+    """From the last to the first, so that removing one does not renumber the others."""
+    named = range(input.dim()) if dim is None else dim
+    dimensions = [range(max(input.dim(), 1))[index] for index in named]
+    if len(set(dimensions)) < len(dimensions):
+        raise RuntimeError(f"a dimension appears more than once in {dim}")
+    return sorted(dimensions, reverse=True)
+
+
+def _has_several(dim: Any) -> bool:
+    return dim is None or isinstance(dim, (tuple, list))
+
+
+def any_or_all_takes(input: Any, dim: Any, keepdim: bool = False) -> bool:
+    return _has_several(dim)
+
+
+def any_or_all(stock: Any, input: Any, dim: Any, keepdim: bool = False) -> Any:
+    result = input if input.dtype == torch.uint8 else input.bool()
+    for index in _dimensions(input, dim):
+        result = stock(result, index, keepdim)
+    return result
+
+
+def reduction_takes(input: Any, dim: Any, keepdim: bool = False, *, dtype: Any = None) -> bool:
+    return dim is None
+
+
+def reduction(stock: Any, input: Any, dim: Any, keepdim: bool = False, *, dtype: Any = None) -> Any:
+    return stock(input, dtype=dtype).reshape([1] * input.dim() if keepdim else [])
+
+
+def spread_takes(input: Any, dim: Any = None, *, correction: Any = 1, keepdim: bool = False) -> bool:
+    return correction in (0, 1, None)
+
+
+def spread(stock: Any, input: Any, dim: Any = None, *, correction: Any = 1, keepdim: bool = False) -> Any:
+    return stock(input, tuple(range(input.dim())) if dim is None else dim, correction != 0, keepdim)
+
+
+def squeeze_takes(input: Any, dim: Any) -> bool:
+    return isinstance(dim, (tuple, list))
+
+
+def squeeze(stock: Any, input: Any, dim: Any) -> Any:
+    for index in _dimensions(input, dim):
+        input = stock(input, index)
+    return input
+
+
+def argsort_takes(input: Any, dim: int = -1, descending: bool = False, *, stable: bool) -> bool:
+    return not stable or not torch.__version__.startswith("1.8.")  # That release has no stable sort at all.
+
+
+def argsort(stock: Any, input: Any, dim: int = -1, descending: bool = False, *, stable: bool) -> Any:
+    return input.sort(dim=dim, descending=descending, stable=True)[1] if stable else stock(input, dim, descending)
+
+
+def round_takes(input: Any, *, decimals: int) -> bool:
+    return input.is_floating_point()
+
+
+def round(stock: Any, input: Any, *, decimals: int) -> Any:
+    scale = 10 ** abs(decimals)
+    return stock(input * scale) / scale if decimals >= 0 else stock(input / scale) * scale
+
+
+def where_takes(condition: Any, input: Any, other: Any) -> bool:
+    return condition.dtype == torch.bool
+
+
+def where(stock: Any, condition: Any, input: Any, other: Any) -> Any:
+    dtype = torch.result_type(input, other)
+    return stock(condition, *(torch.as_tensor(it, dtype=dtype, device=condition.device) for it in (input, other)))
+
+
+def meshgrid_takes(*tensors: Any, indexing: str | None) -> bool:
+    return indexing in ("ij", "xy", None)
+
+
+def meshgrid(stock: Any, *tensors: Any, indexing: str | None) -> Any:
+    grids = stock(*tensors)
+    return tuple(grid.transpose(0, 1) for grid in grids) if indexing == "xy" and len(grids) > 1 else grids
+
+
+def gelu_takes(input: Any, approximate: str) -> bool:
+    return approximate in ("none", "tanh")
+
+
+def gelu(stock: Any, input: Any, approximate: str) -> Any:
+    if approximate == "none":
+        return stock(input)
+    return 0.5 * input * (1 + torch.tanh(math.sqrt(2 / math.pi) * (input + 0.044715 * input**3)))
+
+
+def concatenate(tensors: Any, dim: int = 0, *, axis: int | None = None, out: Any = None) -> Any:
+    return torch.cat(tensors, dim if axis is None else axis, out=out)
+
+
+def isin(elements: Any, test_elements: Any, *, assume_unique: bool = False, invert: bool = False) -> Any:
+    device = (elements if torch.is_tensor(elements) else test_elements).device
+    elements, test_elements = (torch.as_tensor(it, device=device) for it in (elements, test_elements))
+    return (elements.unsqueeze(-1) == test_elements.flatten()).any(-1) != invert
+
+
+def nanmean(input: Any, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Any:
+    dim = tuple(range(input.dim())) if dim is None else dim
+    return input.nansum(dim, keepdim, dtype=dtype) / (~input.isnan()).sum(dim, keepdim)
+
+
+def scaled_dot_product_attention(
+    query: Any,
+    key: Any,
+    value: Any,
+    attn_mask: Any = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
+) -> Any:
+    scores = query @ key.transpose(-2, -1) * (query.size(-1) ** -0.5 if scale is None else scale)
+    if is_causal:
+        if attn_mask is not None:
+            raise RuntimeError("scaled_dot_product_attention takes attn_mask or is_causal=True, not both")
+        attn_mask = torch.ones(scores.shape[-2:], dtype=torch.bool, device=query.device).tril()
+    if attn_mask is not None:
+        scores = scores.masked_fill(~attn_mask, -math.inf) if attn_mask.dtype == torch.bool else scores + attn_mask
+    sees_nothing = (scores == -math.inf).all(-1, keepdim=True)  # Such a query gets zeros, not NaN.
+    weights = scores.masked_fill(sees_nothing, 0).softmax(-1).masked_fill(sees_nothing, 0)
+    return F.dropout(weights, dropout_p) @ value
+
+
+mT = property(lambda self: self.transpose(-2, -1))
+mH = property(lambda self: self.transpose(-2, -1).conj())

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from compatshim import Changes, Patch
+from compatshim.kit.operators import wrap_operator
+from compatshim.kit.probes import still_raises
+
+OPERATORS = ["clamp_", "clamp_max_", "clamp_min_", "clip_"]
+
+
+def is_fractional(bound: Any) -> bool:
+    import torch
+
+    is_number = isinstance(bound, float) or (torch.is_tensor(bound) and not bound.dim() and bound.is_floating_point())
+    return is_number and math.isfinite(bound)
+
+
+def clamps_integers_by_floats(input: Any, *bounds: Any, **named_bounds: Any) -> bool:
+    return not input.is_floating_point() and any(map(is_fractional, [*bounds, *named_bounds.values()]))
+
+
+def with_integer_bounds(stock: Any, input: Any, *bounds: Any, **named_bounds: Any) -> Any:
+    def whole(bound: Any) -> Any:
+        return int(bound) if is_fractional(bound) else bound
+
+    return stock(input, *map(whole, bounds), **{name: whole(bound) for name, bound in named_bounds.items()})
+
+
+def apply(changes: Changes, torch: Any) -> None:
+    for owner in torch, torch.Tensor:
+        for name in OPERATORS:
+            wrap_operator(
+                changes, owner, name, when=clamps_integers_by_floats, fix=with_integer_bounds, after_failure=True
+            )
+
+
+def reproduce() -> None:
+    import torch
+
+    cells = torch.tensor([-2, 3, 9])
+    assert cells.clamp_(-1.5, torch.tensor(7.9)) is cells and cells.tolist() == [-1, 3, 7]
+
+
+PATCH = Patch(
+    "torch.integer_clamp",
+    fault="Since torch 1.12 an integer tensor's `clamp_` refuses a float bound, as detectors use for grid indices.",
+    fix="Cuts the bound's fraction off, as before.",
+    remedy="Pass `int(bound)`.",
+    link="https://docs.pytorch.org/docs/stable/generated/torch.Tensor.clamp_.html",
+    symptoms=[
+        r"(?s)cl(amp|ip)\w*_\(.*result type (Float|Double) can't be cast",
+        r"cast to the desired output type long int",
+    ],
+    releases=">=1.12",
+    probe=lambda torch: still_raises(lambda: torch.zeros(1, dtype=torch.int64, device="cpu").clamp_(0.5)),
+    apply=apply,
+    reproducer=reproduce,
+)
