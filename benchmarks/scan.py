@@ -13,6 +13,7 @@ from pathlib import Path
 
 from compatshim.cli import isolated
 from compatshim.cli.scan import verdicts
+from compatshim.cli.scan.findings import Judge
 from compatshim.cli.scan.project import Project
 
 LINES = 100_000
@@ -48,22 +49,22 @@ def time_answers(importer, questions):
     """Runs in the process that holds the targets."""
     for question in questions:
         verdicts.problem(importer, question)  # Does every import.
-    return timed(lambda: verdicts.answer(importer, questions))
+    return timed(lambda: verdicts.answer(importer, questions, [], about_cuda=False)[0])
 
 
 def main():
     warnings.simplefilter("ignore")
     paths = sys.argv[1:] or sample()
-    project = Project(paths)
+    project = Project(paths, era="")
     unread = {it.file for it in project.skipped}
     files = [file for file in project.files if file.endswith(".py") and file not in unread]
     parsing = min(timed(lambda: parse(files))[0] for _ in range(ROUNDS))
-    reading = min(timed(lambda: Project(files).questions())[0] for _ in range(ROUNDS))
+    reading = min(timed(lambda: Project(files, era="").questions())[0] for _ in range(ROUNDS))
     sys.path.append(str(Path(__file__).parent))
     from scan import time_answers as job  # By a name that the other process can import.
 
     judging, answers = isolated.call_past_fatal_imports(job, project.questions(), **verdicts.EVERY_PATCH)
-    listing, _ = timed(lambda: project.findings(answers.verdicts))
+    listing, _ = timed(lambda: Judge(project, answers, ".").findings())
     ratio = (reading + judging + listing) / parsing
     lines = sum(Path(file).read_bytes().count(b"\n") for file in files)
     print(f"{lines:,} lines in {len(files)} files, {len(project.questions()):,} distinct uses; CPU seconds:")

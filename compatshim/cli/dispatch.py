@@ -15,8 +15,11 @@ from ..startup.installer import InstallError
 from . import UsageError, doctor, explain, install, status, terminal, uninstall
 from .run import command as run
 from .scan import command as scan
+from .setup import SetupError
+from .setup import command as setup
 
 COMMANDS: dict[str, Any] = {
+    "setup": setup,
     "run": run,
     "scan": scan,
     "status": status,
@@ -26,6 +29,7 @@ COMMANDS: dict[str, Any] = {
     "uninstall": uninstall,
 }
 EXAMPLES = """\
+  compatshim setup old-project/          build an environment in which it runs
   compatshim scan .                      will this project run here?
   compatshim run --report train.py       run it, and list the patches used
   compatshim explain torch.batch_norm    what one patch does, and why
@@ -71,7 +75,7 @@ def dispatch(argv: list[str] | None) -> int:
     except BrokenPipeError:  # As in `compatshim status | head`.
         _abandon_output()
         return 128 + signal.SIGPIPE
-    except (InstallError, PatchError, CompatShimWarning, OSError) as error:
+    except (SetupError, InstallError, PatchError, CompatShimWarning, OSError) as error:
         terminal.complain(str(error))
         _abandon_output()
         return 1

@@ -1,7 +1,7 @@
 """Explain a patch, an error message or a traceback.
 
 Without an argument, or with "-", the text is read from standard input.
-Exits 1 if it shows no known fault.
+Of a log, the final error is judged. Exits 1 if it shows no known fault.
 """
 
 from __future__ import annotations
@@ -11,9 +11,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
 
-from ..engine import selection
 from ..engine.rows import Row
-from . import UsageError, declared, row_symptoms, symptoms, terminal
+from . import UsageError, declared, logs, remedies, row_symptoms, symptoms, terminal
 from .left_alone import FAULTS, LeftAlone
 from .symptoms import Fault
 
@@ -32,11 +31,14 @@ def run(arguments: Namespace) -> int:
     words = arguments.words if arguments.words not in ([], ["-"]) else [standard_input()]
     if not "".join(words).strip():
         raise UsageError("explain needs a patch id, an error message, or a traceback on standard input")
-    faults = named([word.strip() for word in words]) or symptoms.faults_in(" ".join(words))
+    faults, matches = named([word.strip() for word in words]), []
+    if faults:
+        matches = row_symptoms.named(words[0].strip())
+    else:
+        faults, matches = symptoms.judge(" ".join(words))
     if not faults:
         print("This is no fault that compatshim knows.\n`compatshim scan PATH` looks for broken uses in the code.")
         return 1
-    matches = row_symptoms.in_text(" ".join(words)) or row_symptoms.named(words[0].strip())
     print("\n\n".join(describe(fault, [it.row for it in matches if it.patch is fault]) for fault in faults))
     return 0
 
@@ -46,7 +48,7 @@ def standard_input() -> str:
         return ""
     if sys.stdin.isatty():
         print("Paste the error, then press Ctrl-D.", file=sys.stderr)
-    return sys.stdin.buffer.read().decode(errors="replace")
+    return logs.read_around_last_error(sys.stdin.buffer)
 
 
 def named(words: list[str]) -> list[Fault]:
@@ -73,7 +75,8 @@ def named(words: list[str]) -> list[Fault]:
 
 def fields(fault: Fault) -> dict[str, str]:
     if isinstance(fault, LeftAlone):
-        return {"Fault": fault.fault, "Why": fault.why, "Remedy": fault.remedy}
+        command = f" `{fault.command.replace('{torch}', 'VERSION')}`" if fault.command else ""
+        return {"Fault": fault.fault, "Why": fault.why, "Remedy": fault.remedy + command}
     described = {
         "Fault": fault.fault,
         "Releases": declared.affected_releases(fault),
@@ -88,9 +91,9 @@ def describe(fault: Fault, matched: list[Row]) -> str:
     rows = {"Here": " ".join(map(row_symptoms.describe, matched))} if matched else {}
     rows.update(fields(fault))
     if isinstance(fault, LeftAlone):
-        kind = "left alone on purpose"
+        kind, rows["Remedy"] = "left alone on purpose", fault.remedy
     else:
-        kind = "opt-in" if fault.opt_in else "on by default"
-        rows["Use"] = selection.why_off(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
+        kind = "opt-in" if fault.opt_in else "under an era" if remedies.last_day_of(fault) else "on by default"
+        rows["Use"] = remedies.how_to_use(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
     lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
-    return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines])
+    return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines, *remedies.lines_to_paste(fault)])

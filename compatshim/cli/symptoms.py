@@ -7,25 +7,25 @@ from typing import Union
 
 from ..engine import reporting
 from ..engine.declaration import Patch
-from . import declared, row_symptoms
+from . import declared, logs, remedies, row_symptoms
 from .left_alone import FAULTS, LeftAlone
 
 Fault = Union[Patch, LeftAlone]
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-#: A long log is searched in overlapping pieces: a symptom may span a traceback, but not a whole training run.
-_PIECE = 20_000
-_SIGNS_OF_TROUBLE = ("error", "exception", "traceback", "segmentation")
+
+def faults_in(log: str) -> list[Fault]:
+    return judge(log)[0]
 
 
-def faults_in(text: str) -> list[Fault]:
-    text = _COLOUR.sub("", text).replace("\r\n", "\n")
-    pieces = [text[start : start + 2 * _PIECE] for start in range(0, max(len(text) - _PIECE, 1), _PIECE)]
-    if len(pieces) > 1:
-        pieces = [piece for piece in pieces if any(word in piece.lower() for word in _SIGNS_OF_TROUBLE)]
+def judge(log: str) -> tuple[list[Fault], list[row_symptoms.Match]]:
+    """What the final error shows, or else the error that caused it; and the rows among that."""
     known: list[Fault] = [*declared.patches(), *FAULTS]
-    by_row = [fault_of(match) for piece in pieces for match in row_symptoms.in_text(piece)]
-    return list(dict.fromkeys(by_row + [fault for fault in known if any(shows(fault, piece) for piece in pieces)]))
+    for error in logs.final_errors(log):
+        matches = row_symptoms.in_text(error)
+        faults = [*map(fault_of, matches), *(fault for fault in known if shows(fault, error))]
+        if faults := faults or [*remedies.missing_packages_in(error)]:
+            return list(dict.fromkeys(faults)), matches
+    return [], []
 
 
 def fault_of(match: row_symptoms.Match) -> Fault:

@@ -90,3 +90,10 @@ def print_table(rows: Sequence[Sequence[str]], styles: dict[str, str] | None = N
     widths = [min(max(map(len, column)), width() // 2) for column in list(zip(*rows))[:-1]]
     for cells in rows:
         print(row(cells, widths, [(styles or {}).get(cell, "") for cell in cells]))
+
+
+def print_section(title: str, style: str, rows: Sequence[Sequence[str]]) -> None:
+    if rows:
+        print(paint(title, style))
+        print_table(rows)
+        print()

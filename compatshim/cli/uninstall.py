@@ -1,10 +1,11 @@
-"""Undo `compatshim install`."""
+"""Undo `compatshim install`, and forget its settings."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
 from ..startup import installer
+from . import settings_file
 
 EXAMPLES = """\
   compatshim uninstall
@@ -16,5 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    print("\n".join(f"Removed from {file}" for file in installer.uninstall()) or "Nothing was installed.")
+    lines = [f"Removed from {file}" for file in installer.uninstall()]
+    lines += [f"Removed {file}" for file in settings_file.remove()]
+    print("\n".join(lines) or "Nothing was installed.")
     return 0

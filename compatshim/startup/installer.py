@@ -83,9 +83,9 @@ def uninstall() -> list[Path]:
     """Returns the files that it changed."""
     files = installed_files()
     for file in files:
-        _write(file, None if file.name == block.PTH_NAME else block.without(_read(file)))
+        write_file(file, None if file.name == block.PTH_NAME else block.without(_read(file)))
     for draft in site_packages().glob(f"{_DRAFT_PREFIX}*"):  # Left by a run that was killed.
-        _write(draft, None)
+        write_file(draft, None)
     return files
 
 
@@ -95,12 +95,12 @@ def _files() -> tuple[Path, Path]:
 
 def _takes_effect(file: Path, text: bytes) -> bool:
     before, active = _read(file), False
-    _write(file, text)
+    write_file(file, text)
     try:
         active = fresh_start().active
     finally:
         if not active:
-            _write(file, before)
+            write_file(file, before)
     return active
 
 
@@ -113,7 +113,7 @@ def _read(file: Path) -> bytes | None:
         raise InstallError(f"cannot read {file}: {error.strerror}") from error
 
 
-def _write(file: Path, text: bytes | None) -> None:
+def write_file(file: Path, text: bytes | None) -> None:
     """Replaces the file in one step, through any link; None deletes it."""
     real = file.resolve()
     try:

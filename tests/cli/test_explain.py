@@ -1,9 +1,11 @@
+import io
+import re
 import sys
 
 import pytest
 from support import ROOT
 
-from compatshim.cli import reference, symptoms
+from compatshim.cli import logs, reference, symptoms
 
 
 def test_an_id(widgets):
@@ -36,13 +38,19 @@ def test_an_unknown_error_exits_1(workspace):
 def test_everything_fits_80_columns_but_for_links(workspace):
     text = workspace.compatshim("explain", "*").stdout
     assert "\x1b" not in text and "compiled_extension (left alone on purpose)" in text
-    assert [line for line in text.splitlines() if len(line) > 80 and not line.strip().startswith("https://")] == []
+    assert [line for line in text.splitlines() if len(line) > 80 and not re.search("https://| install ", line)] == []
 
 
 @pytest.mark.parametrize(
     ("message", "expected"),
     [
-        ("ModuleNotFoundError: No module named 'pkg_resources'", ["pkg_resources"]),
+        ("ModuleNotFoundError: No module named 'cv2'", ["not_installed"]),
+        ("RuntimeError: operator torchvision::nms does not exist", ["torchvision_mismatch"]),
+        ("OSError: /lib/libtorchaudio.so: undefined symbol: _ZN2at4_ops10zeros_like", ["torchaudio_mismatch"]),
+        ("RuntimeError: CUDA error: no kernel image is available for execution on the device", ["gpu_too_new"]),
+        ("AssertionError: Torch not compiled with CUDA enabled", ["no_gpu"]),
+        ("NotImplementedError: Support for `validation_epoch_end` has been removed in v2.0.0.", ["lightning_1"]),
+        ("    s, r, done, _ = env.step(a)\nValueError: too many values to unpack (expected 4)", ["gym_api"]),
         ("TypeError: Got unsupported ScalarType BFloat16", ["bfloat16_numpy"]),
         ("ModuleNotFoundError: No module named 'apex'", ["apex_amp"]),
         ("ImportError: cannot import name 'amp' from 'apex' (unknown location)", ["apex_amp"]),
@@ -59,6 +67,30 @@ def test_everything_fits_80_columns_but_for_links(workspace):
 )
 def test_messages_and_their_faults(message, expected):
     assert [fault.id for fault in symptoms.faults_in(message)] == expected
+
+
+def traceback(message):
+    return f'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    work()\n{message}\n'
+
+
+KNOWN, UNKNOWN = traceback("TypeError: Got unsupported ScalarType BFloat16"), traceback("KeyError: 'lr'")
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        ("a.py:1: UserWarning: sm_90 is not compatible with the current PyTorch\n" + UNKNOWN, []),
+        (KNOWN + "carrying on\n" * 5 + UNKNOWN, []),
+        (UNKNOWN + KNOWN + "Exception ignored in: <function __del__>\n" + UNKNOWN, ["bfloat16_numpy"]),
+        (KNOWN + "\nThe above exception was the direct cause of the following:\n\n" + UNKNOWN, ["bfloat16_numpy"]),
+        (KNOWN + traceback("errors.ChildFailedError: ") + "srun: error: task 0 failed", ["bfloat16_numpy"]),
+        (("[rank0]: " + KNOWN).replace("\n", "\r\n[rank0]: ") + "test error 0.3\n" * 200_000, ["bfloat16_numpy"]),
+    ],
+    ids=["warning", "caught", "destructor", "cause", "launcher", "long"],
+)
+def test_the_final_error_is_judged(log, expected):
+    kept = logs.read_around_last_error(io.BytesIO(log.encode()))
+    assert [fault.id for fault in symptoms.faults_in(kept)] == expected
 
 
 def test_the_patch_reference_is_current():

@@ -55,7 +55,7 @@ SAMPLES = {
     "shadows": """
         import widgets
         from . import widgets as mine
-        from .widgets import gone
+        from .calls import gone
         mine.gone, self.widgets.gone
         def parameter(widgets):
             widgets.gone
@@ -69,7 +69,7 @@ SAMPLES = {
             def method(self):
                 widgets.gone  # not_covered
         if in_the_cloud:
-            import cloud as backend
+            import json as backend
         else:
             import widgets as backend
         backend.gone
@@ -117,13 +117,13 @@ SAMPLES = {
             widgets.gone  # guarded try/except
     """,
     "checks": """
-        import sys, torch_stuff, widgets
+        import sys, widgets
         if widgets.__version__ < "2":
             widgets.gone  # guarded a version check
         elif other:
-            widgets.gone  # guarded a version check
+            widgets.gone  # not_covered
         else:
-            widgets.gone  # guarded a version check
+            widgets.gone  # not_covered
         OLD = widgets.__version__.startswith("1.")
         x = widgets.gone if OLD else 1  # guarded a version check
         if _TORCH_GREATER_EQUAL_1_7 and widgets.gone: ...  # guarded a version check
@@ -142,6 +142,48 @@ SAMPLES = {
             widgets.gone  # guarded a feature check
         widgets.homemade = 1
         widgets.homemade  # guarded the project's own assignment
+    """,
+    "versions": """
+        import os, sys, widgets
+        from packaging.version import parse
+        if float(widgets.__version__[:1]) < 2.5:
+            from widgets import ancient  # not_covered
+        else:
+            from widgets import modern  # guarded a version check
+        major, minor = map(int, widgets.__version__.split("."))
+        widgets.gone if major >= 2 and wanted else 0  # not_covered
+        widgets.gone if major > 2 and wanted else 0  # guarded a version check
+        if parse(widgets.__version__) < parse("1.10") or sys.version_info[0] == 2:
+            widgets.gone  # guarded a version check
+        assert widgets.__version__ == "2.0"
+        assert widgets.__version__.startswith("1."), "too new"  # not_covered
+        if [int(part) for part in widgets.__version__.split(".")] >= [2]:  # not_covered
+            sys.exit("too new")
+        patch = int(widgets.__version__.split(".")[2])  # not_covered
+        if os.system(widgets.__version__ + "; touch ran"):
+            widgets.gone  # guarded a version check
+        def early_return():
+            if widgets.__version__ >= "2":
+                return
+            widgets.gone  # guarded a version check
+    """,
+    "imports": """
+        import os, sys, calls
+        import not_installed  # not_covered
+        from packaging import no_such_name  # not_covered
+        from calls.nowhere import anything  # not_covered
+        import fails_to_import  # not_covered
+        from os import no_such_function  # not_covered
+        sys.frozen, not_installed.anything()
+        if os.name == "nt":
+            import winreg  # guarded a platform check
+        try:
+            import optional  # guarded try/except
+        except ImportError:
+            pass
+        def on_demand(wanted):
+            if wanted:
+                import extra
     """,
     "long_sum": "import widgets\ntotal = " + "1 + " * 150 + "widgets.gone  # not_covered",
 }
@@ -166,6 +208,7 @@ def notebook(*cells):
 
 @pytest.fixture(scope="module")
 def findings(shared_widgets):
+    shared_widgets.module("fails_to_import", "raise OSError('a library is missing')")
     for name, text in SAMPLES.items():
         shared_widgets.write(f"{name}.py", text)
     report = scan(shared_widgets, ".", status=1)
@@ -196,10 +239,15 @@ def test_a_notebook(widgets):
         "rest = (7\n% 2)\n%timeit -n 3 w.one\nawait w.anything()",
         "def unfinished(:",
         "  w.rare",
+        ">>> for i in range(2):\n...     w.one",
+        "here = %pwd\ntext = '''\n!w.gone\n'''\ncat = w.one\n" + "!echo 'it\n" * 2000,
+        "%%writefile made.py\nw.one",
+        "import made",
     ]
     widgets.write("study.ipynb", notebook(*cells))
-    report = scan(widgets, "study.ipynb")
-    assert [(it["cell"], it["line"]) for it in report["findings"]] == [(3, 4), (5, 3), (7, 1)]
+    report = scan(widgets, "study.ipynb", status=1)
+    places = [(it["cell"], it["line"]) for it in report["findings"]]
+    assert places == [(3, 4), (5, 3), (6, 1), (7, 1), (8, 2), (9, 5), (10, 2)]
     assert [it["reason"].split(":")[0] for it in report["skipped"]] == ["cell 6"]
 
 
@@ -217,11 +265,34 @@ def test_bad_files_are_named_and_the_scan_goes_on(widgets):
     (widgets.folder / "dangling.py").symlink_to("nowhere")
     (widgets.folder / "loop").symlink_to(".")
     widgets.write("z.py", SOURCE)
-    report = scan(widgets, ".", "z.py")
+    report = scan(widgets, ".", "z.py", status=1)
     reasons = {it["file"]: it["reason"] for it in report["skipped"]}
     assert set(reasons) == {*bad, "pipe.py", "dangling.py"}
     assert all(cause in reasons[name] for name, (_, cause) in bad.items())
-    assert [it["file"] for it in report["findings"]] == ["z.py"]
+    assert {it["file"] for it in report["findings"] if it["status"] == "not_covered"} == set(reasons)
+    assert report["findings"][-1]["file"] == "z.py"
+
+
+def test_a_script_is_judged_with_the_modules_that_it_imports(widgets):
+    files = {"train.py": "from lib import model", "lib/model.py": "from . import layers", "unused.py": "print 1"}
+    for name, text in {**files, "lib/layers.py": SOURCE}.items():
+        widgets.write(name, text)
+    assert [it["file"] for it in scan(widgets, "train.py")["findings"]] == ["lib/layers.py"]
+
+
+def test_links_are_followed_to_code_and_not_to_data(widgets):
+    for name, file in ("code", "model.py"), ("data", "1.png"):
+        widgets.write(f"../{name}/{file}", SOURCE)
+        (widgets.folder / name).symlink_to(f"../{name}")
+    report = scan(widgets, ".")
+    assert [it["file"] for it in report["findings"] + report["skipped"]] == ["code/model.py", "data"]
+
+
+def test_the_last_line_runs_the_project(widgets):
+    widgets.write("it's here/train.py", "import widgets\nprint(widgets.rare)\nwidgets.rare")
+    text = widgets.compatshim("scan", "it's here", status=1).stdout
+    assert "train.py:2 and 1 more" in text
+    assert widgets.start("sh", "-c", text.splitlines()[-1]).stdout == "1\n"
 
 
 def test_environments_are_passed_over_and_nothing_is_run(widgets):
@@ -241,7 +312,7 @@ def test_the_listing(widgets):
     assert "a.py:2 widgets.one widgets.one" in rows and "a.py:3 widgets.rare widgets.rare (opt-in)" in rows
     assert "a.py:4 widgets.perimeter it has been removed, and only raises" in rows
     assert "GradScaler" in text and "COMPATSHIM_ENABLE=widgets.rare" in text
-    assert max(map(len, text.splitlines())) <= 80
+    assert max(map(len, text.splitlines()[:-1])) <= 80
 
 
 def test_the_verdicts_do_not_depend_on_the_shim_being_on(widgets):
@@ -256,4 +327,4 @@ def test_a_target_that_crashes_or_is_missing(widgets):
     (finding,) = scan(widgets, "a.py", status=1)["findings"]
     assert finding["line"] == 1 and "Segmentation fault" in finding["reason"]
     (widgets.packages / "widgets.py").unlink()
-    assert scan(widgets, "a.py")["unchecked"] == [{"reason": "widgets is not installed", "uses": 3}]
+    assert [it["reason"] for it in scan(widgets, "a.py", status=1)["findings"]] == ["widgets is not installed"]

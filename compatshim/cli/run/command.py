@@ -13,31 +13,34 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from ...engine import settings
-from .. import UsageError, terminal
+from .. import UsageError, options, terminal
 from ..routes import has_start_up_line
 from . import journal
 
 EXAMPLES = """\
   compatshim run train.py --epochs 3
+  compatshim run --era 2020 --device cpu train.py
   compatshim run --report -m pytest tests
   compatshim run -- torchrun --nproc_per_node 2 train.py
 """
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s [--report] (SCRIPT | -m MODULE | -- COMMAND) [ARGS...]"
+    parser.usage = "%(prog)s [OPTIONS] (SCRIPT | -m MODULE | -- COMMAND) [ARGS...]"
     parser.add_argument("--report", action="store_true", help="at exit, list the patches used on stderr")
+    options.add(parser)
 
 
 def split(words: list[str]) -> tuple[list[str], list[str]]:
     """Our own words, and the program's. Short options, such as -m and -u, are Python's."""
     end = 1
     while end < len(words) and (words[end] == "-h" or (words[end].startswith("--") and words[end] != "--")):
-        end += 1
+        end += 2 if words[end] in options.NAMES else 1
     return words[:end], words[end:]
 
 
 def run(arguments: Namespace) -> int:
+    options.put_in_force(options.given(arguments))
     command = command_line(arguments.program)
     os.environ.setdefault(journal.VARIABLE, "")  # Under another `run --report`, the uses go on counting there.
     if settings.SWITCHED_OFF:

@@ -1,29 +1,31 @@
-"""List a project's uses that the releases here break.
+"""Tell whether a project will run here, and with which command.
 
 Reads .py files and notebooks without running them. Each broken use is covered
-by a patch, guarded by the project itself, or not covered. Exits 1 if any is
-not covered.
+by a patch, guarded by the project itself, or not covered. Exits 0 only if it
+expects the project to run. Name one script to judge only what that imports.
 """
 
 from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
-from typing import Sequence
+from typing import Any
 
-from .. import UsageError, terminal
-from . import verdicts
-from .project import Finding, Project
+from ...engine import settings
+from .. import UsageError, options, terminal
+from . import hazards, run_line, verdicts
+from .findings import Finding, Judge
+from .project import Project
 
 EXAMPLES = """\
   compatshim scan .
-  compatshim scan train.py notebooks/
+  compatshim scan --era 2020 --device cpu train.py
   compatshim scan --json src > scan.json
 """
 #: The worst comes last, next to the prompt.
 SECTIONS = {
     "guarded": ("Guarded by the project", "dim"),
-    "covered": ("Covered by a patch", "green"),
+    "covered": ("Covered", "green"),
     "not_covered": ("Not covered", "red"),
 }
 
@@ -31,62 +33,80 @@ SECTIONS = {
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="files, or folders to search")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    options.add(parser)
 
 
 def run(arguments: Namespace) -> int:
     for path in arguments.paths:
         if not os.path.exists(path):
             raise UsageError(f"there is no file or folder {path}")
-    project = Project(arguments.paths)
-    answers = verdicts.ask(project.questions())
-    findings = project.findings(answers.verdicts)
-    versions = {name: version for name, version in answers.versions.items() if version}
+    given = options.given(arguments)
+    options.put_in_force(given)
+    project = Project(arguments.paths, settings.ERA)
+    names_cuda = any(it.kind == hazards.CUDA for _, it in project.hazards)
+    answers = verdicts.ask(project.questions(), project.checks(), names_cuda)
+    folder = arguments.paths[0] if os.path.isdir(arguments.paths[0]) else os.curdir
+    judge = Judge(project, answers, os.path.realpath(folder))
+    findings = judge.findings()
+    report = {
+        "files": len(project.files),
+        "versions": {name: version for name, version in answers.versions.items() if version},
+        "findings": [finding._asdict() for finding in findings],
+        "skipped": [{"file": it.file, "reason": it.reason} for it in project.skipped],
+        "unchecked": [{"reason": reason, "uses": uses} for reason, uses in judge.unchecked.items()],
+        "command": run_line.command(arguments.paths, options.as_flags(given), project, findings),
+    }
     if arguments.json:
-        terminal.print_json(
-            {
-                "files": len(project.files),
-                "versions": versions,
-                "findings": [finding._asdict() for finding in findings],
-                "skipped": [skipped._asdict() for skipped in project.skipped],
-                "unchecked": [{"reason": reason, "uses": uses} for reason, uses in project.unchecked.items()],
-            }
-        )
+        terminal.print_json(report)
     else:
-        show(project, findings, versions)
-    return int(any(finding.status == "not_covered" for finding in findings))
+        show_findings(project, findings, judge.unchecked)
+        show_verdict(report, findings)
+    return int(any(finding.stops_the_run() for finding in findings))
 
 
-def show(project: Project, findings: list[Finding], versions: dict[str, str]) -> None:
-    rows = {status: [cells(it) for it in findings if it.status == status] for status in SECTIONS}
-    unchecked = [(terminal.count(uses, "use"), reason) for reason, uses in project.unchecked.items()]
-    print_section("Not read", "yellow", project.skipped)
-    print_section("Not checked", "yellow", unchecked)
+def show_findings(project: Project, findings: list[Finding], unchecked: dict[str, int]) -> None:
+    terminal.print_section("Not read", "yellow", [it[:2] for it in project.skipped if not it.is_a_fault])
+    terminal.print_section("Not checked", "yellow", [(terminal.count(n, "use"), why) for why, n in unchecked.items()])
     for status, (title, style) in SECTIONS.items():
-        print_section(title, style, rows[status])
-
-    releases = ", ".join(f"{name} {version}" for name, version in versions.items())
-    totals = ", ".join(f"{len(rows[status])} {status.replace('_', ' ')}" for status in reversed(SECTIONS))
-    scope = terminal.count(len(project.files), "file") + (f" on {releases}" if releases else "")
-    result = totals if findings else "no broken use was found"
-    unread = f"; {len(project.skipped)} not read" if project.skipped else ""
-    print(terminal.paragraph("", f"{scope}: {result}{unread}.", hang=0))
-    if opt_ins := sorted({str(it.patch) for it in findings if it.status == "covered" and it.opt_in and it.off}):
-        print(terminal.paragraph("", f"The opt-in patches need COMPATSHIM_ENABLE={','.join(opt_ins)}", hang=0))
+        groups: dict[tuple[str, str], list[Finding]] = {}
+        for finding in findings:
+            if finding.status == status:
+                groups.setdefault((finding.name, note(finding)), []).append(finding)
+        terminal.print_section(title, style, [(places(group), *cells) for cells, group in groups.items()])
 
 
-def print_section(title: str, style: str, rows: Sequence[Sequence[str]]) -> None:
-    if rows:
-        print(terminal.paint(title, style))
-        terminal.print_table(rows)
-        print()
-
-
-def cells(finding: Finding) -> tuple[str, str, str]:
-    place = f"{finding.file}:{finding.line}" + (f" (cell {finding.cell})" if finding.cell else "")
-    if finding.guard:
-        note = finding.guard
-    elif finding.patch:
-        note = finding.patch + (" (opt-in)" if finding.opt_in else f" ({finding.off})" if finding.off else "")
+def show_verdict(report: dict[str, Any], findings: list[Finding]) -> None:
+    totals = [f"{sum(it.status == status for it in findings)} {status.replace('_', ' ')}" for status in SECTIONS]
+    scope = terminal.count(report["files"], "file")
+    scope += f" on torch {report['versions']['torch']}" if "torch" in report["versions"] else ""
+    text = f"{scope}: {', '.join(reversed(totals)) if findings else 'no broken use was found'}."
+    if "torch" in report["versions"] and not settings.ERA:
+        text += " No era is set, so calls whose meaning has changed were not looked for."
+    obstacles = [it for it in findings if it.stops_the_run()]
+    if not obstacles:
+        text += " It should run with:"
+    elif all(it.flag or it.opt_in for it in obstacles):
+        text += " It will fail as it is, and should run with:"
     else:
-        note = finding.reason + (f". {finding.remedy}" if finding.remedy else "")
-    return place, finding.name, note
+        text += " It will fail where it reaches what is not covered. Once that is mended, run:"
+    print(terminal.paragraph("", text, hang=0))
+    print(f"  {terminal.printable(report['command'])}")
+
+
+def places(group: list[Finding]) -> str:
+    first, more = group[0], len(group) - 1
+    return (
+        f"{first.file}:{first.line}"
+        + (f" (cell {first.cell})" if first.cell else "")
+        + f" and {more} more" * bool(more)
+    )
+
+
+def note(finding: Finding) -> str:
+    if finding.guard:
+        return finding.guard
+    if finding.name == "torch.load" and finding.status == "covered":
+        return finding.reason
+    if finding.patch:
+        return finding.patch + (" (opt-in)" if finding.opt_in else f" ({finding.off})" if finding.off else "")
+    return finding.reason + (f". {finding.remedy}" if finding.remedy else "")

@@ -6,10 +6,12 @@ import ast
 import re
 from typing import Callable
 
+from . import syntax
 from .model import Guard
 
 VERSION_CHECK = Guard("a version check")
 FEATURE_CHECK = Guard("a feature check")
+PLATFORM_CHECK = Guard("a platform check")
 FALLBACK = Guard("try/except")
 TYPE_CHECKING = Guard("TYPE_CHECKING")
 
@@ -23,6 +25,7 @@ _ABOUT_A_RELEASE = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_A_FEATURE = re.compile(r"^_*(?:has|have|with)_\w+|\w_(?:available|supported)$|^find_spec$", re.IGNORECASE)
+_ABOUT_THE_PLATFORM = re.compile(r"platform|_*(?:is_|on_)?(?:windows|win32|macos|darwin)", re.IGNORECASE)
 #: These ask whether a whole package or a device is there, which says nothing about its release.
 _BLANKET = re.compile(
     r"_*(?:is_|has_|have_|with_)?(?:torch|vision|torchvision|numpy|cuda|gpu|is)(?:_available)?$", re.I
@@ -32,13 +35,14 @@ _BLANKET = re.compile(
 def condition(
     test: ast.AST, is_watched: Callable[[ast.AST], bool], flag: Callable[[str], Guard | None]
 ) -> Guard | None:
-    """`is_watched` tells an expression that is a supported package's; `flag` knows earlier checks' variables."""
+    """`is_watched` tells an expression that is a dependency's; `flag` knows earlier checks' variables."""
     for node in ast.walk(test):
         guard = None
         if isinstance(node, ast.Name):
             guard = flag(node.id) or _suggested_by(node.id, is_constant=node.id.isupper())
         elif isinstance(node, ast.Attribute):
-            guard = _suggested_by(node.attr, is_constant=node.attr.isupper())
+            is_os_name = (getattr(node.value, "id", ""), node.attr) in (("os", "name"), ("platform", "system"))
+            guard = PLATFORM_CHECK if is_os_name else _suggested_by(node.attr, is_constant=node.attr.isupper())
         elif isinstance(node, ast.Call):
             called = _last_name(node.func)
             looks_inside = called in ("hasattr", "dir", "vars", "signature", "getfullargspec")
@@ -54,6 +58,8 @@ def condition(
 def _suggested_by(name: str, is_constant: bool) -> Guard | None:
     if name == "TYPE_CHECKING":
         return TYPE_CHECKING
+    if _ABOUT_THE_PLATFORM.fullmatch(name):
+        return PLATFORM_CHECK
     if _ABOUT_A_RELEASE.search(name) and name != "version":  # Alone, it is as likely a model's or a data set's.
         return VERSION_CHECK
     if is_constant and _ABOUT_A_FEATURE.search(name) and not _BLANKET.match(name):
@@ -63,7 +69,7 @@ def _suggested_by(name: str, is_constant: bool) -> Guard | None:
 
 def around_try(handlers: list[ast.ExceptHandler]) -> Guard | None:
     """A handler that ends by raising lets the program crash all the same."""
-    caught = [_caught_by(handler) for handler in handlers if not isinstance(handler.body[-1], ast.Raise)]
+    caught = [_caught_by(handler) for handler in handlers if not syntax.ends_the_program(handler.body)]
     return Guard(FALLBACK.kind, frozenset().union(*caught)) if caught else None
 
 

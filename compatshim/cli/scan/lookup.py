@@ -13,6 +13,8 @@ OPAQUE: Any = object()
 _VENDOR_DEVICES = ("gcu", "hpu", "mlu", "musa", "neuron", "npu", "sdaa", "supa", "txda", "xla", "xpu")
 #: The program fills these as it runs, by loading a library of operators or a device's plugin.
 _REGISTRIES = {
+    "builtins",
+    "sys",
     "torch.ops",
     "torch.classes",
     *(f"{parent}.{device}" for parent in ("torch", "torch.backends") for device in _VENDOR_DEVICES),
@@ -21,13 +23,13 @@ _REGISTRIES = {
 
 def look_up(importer: Importer, name: Name) -> Any:
     """Raises what the program's own line would."""
-    if "__main__" in name.dotted().split("."):  # Importing it would run it.
+    if "__main__" in name.dotted().split(".") or name.module in ("antigravity", "this"):  # Importing it runs it.
         return OPAQUE
     found: Any = importer(name.module)
     path = name.module
     for attribute in name.attributes:
-        path += f".{attribute}"
-        if path in _REGISTRIES or not isinstance(found, (ModuleType, type)) or _is_placeholder(found):
+        is_registry, path = path in _REGISTRIES, f"{path}.{attribute}"
+        if is_registry or path in _REGISTRIES or not isinstance(found, (ModuleType, type)) or _is_placeholder(found):
             return OPAQUE
         found = _attribute(importer, found, attribute)
     return found

@@ -1,115 +1,97 @@
-"""Reads a project's uses, and turns the verdicts on them into findings."""
+"""Reads a project: what it uses, which versions it checks, and its other hazards."""
 
 from __future__ import annotations
 
 import gc
+import os
 from typing import NamedTuple, Sequence
 
-from ...engine import selection
-from ...engine.state import INTERPRETER
-from .. import declared, row_symptoms
-from ..left_alone import FAULTS, LeftAlone
-from . import sources
-from .model import Question, Use, Verdict
+from . import hazards, notebook, sources
+from .model import Check, Gate, Guard, Question, Use
+from .own_modules import OwnModules
 from .uses import UseFinder
 
-#: Where pinned code meets the removals in Python itself.
-STANDARD_MODULES = {"collections", "inspect"}
 
-
-class Finding(NamedTuple):
+class Place(NamedTuple):
     file: str
     cell: int | None
     line: int
-    name: str
-    #: covered, not_covered or guarded
-    status: str
-    reason: str
-    patch: str | None = None
-    opt_in: bool = False
-    #: Why the covering patch is off, if it is.
-    off: str | None = None
-    guard: str | None = None
-    remedy: str | None = None
-    row: str | None = None
 
 
 class Project:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.patches = {patch.id: patch for patch in declared.patches()}
-        self.packages = {*map(declared.package_of, self.patches.values()), *STANDARD_MODULES} - {INTERPRETER}
+    """Besides the paths that are named, it reads the project's own modules that they import."""
+
+    def __init__(self, paths: Sequence[str], era: str) -> None:
+        self.era = era
         self.skipped: list[sources.Skipped] = []
         self.files = sources.files_in(paths, self.skipped)
-        self.uses: list[tuple[str, int | None, Use]] = []
+        self.own = OwnModules(self.files, paths)
+        self.uses: list[tuple[Place, Use]] = []
+        self.gates: list[tuple[Place, Gate]] = []
+        self.hazards: list[tuple[Place, hazards.Hazard]] = []
+        #: Imports of the project's own modules that it does not have.
+        self.dangling: list[tuple[Place, str, tuple[Guard, ...]]] = []
+        self.async_names: list[Place] = []
+        #: The id of the era's behaviour that each of these lines needs.
+        self.changed: dict[Place, str] = {}
         self.assigned: set[str] = set()
-        #: The number of uses by the reason why they could not be judged.
-        self.unchecked: dict[str, int] = {}
-        watched = self.packages | {module.partition(".")[0] for fault in FAULTS for module in fault.modules}
+        self._seen = set(map(os.path.realpath, self.files))
         gc.disable()  # Trees hold no cycles, and searching them for some would take longer than the walk.
         try:
-            for file in self.files:
-                self._read(file, UseFinder(watched))
+            for file in self.files:  # The list grows.
+                try:
+                    self._read(file)
+                except RecursionError as error:
+                    self.skipped.append(sources.Skipped(file, sources.explain(error)))
         finally:
             gc.enable()
 
-    def _read(self, file: str, finder: UseFinder) -> None:
-        try:
-            cells = [(cell, finder.read(tree)) for cell, tree in sources.trees_in(file, self.skipped)]
-            finder.finish()
-        except RecursionError as error:
-            self.skipped.append(sources.Skipped(file, sources.explain(error)))
-            return
+    def _read(self, file: str) -> None:
+        source = sources.read(file, self.skipped)
+        if file.lower().endswith(".ipynb"):
+            self.own.written.update(notebook.written_modules(source.data))
+        finder = UseFinder(lambda module: not self.own.provides(module, file))
+        cells = [(cell, finder.read(tree)) for cell, tree in source.trees]
+        finder.finish()
         self.assigned |= finder.assigned
-        for cell, uses in cells:
-            for use in sorted(uses, key=lambda use: use.line):
-                if use.question.name.module.partition(".")[0] in self.packages or left_alone(use.question):
-                    self.uses.append((file, cell, use))
+        for cell, found in cells:
+            for it in sorted(found, key=lambda it: it.line):
+                if isinstance(it, Use):
+                    self.uses.append((Place(file, cell, it.line), it))
+                else:
+                    self.gates.append((Place(file, cell, it.line), it))
+        for line, imported, around in finder.own_imports:
+            self._follow(Place(file, None, line), imported, around)
+        self.async_names += [Place(file, None, line) for line in source.async_lines]
+        if hazards.SIGNS.search(source.data):
+            for cell, tree in source.trees:
+                self.hazards += [(Place(file, cell, it.line), it) for it in hazards.hazards_in(tree)]
+        if self.era:
+            self.changed.update(changed_since(self.era, file, source))
+
+    def _follow(self, place: Place, imported: str, around: tuple[Guard, ...]) -> None:
+        module, _, name = imported.partition(":")
+        files = self.own.files_of(module, place.file)
+        if files is None:
+            self.dangling.append((place, module, around))
+            return
+        submodule = module + "." * (not module.endswith(".")) + name
+        for file in files + ((name and self.own.files_of(submodule, place.file)) or []):
+            if os.path.realpath(file) not in self._seen:
+                self._seen.add(os.path.realpath(file))
+                self.files.append(file if os.path.isabs(place.file) else os.path.relpath(file))
 
     def questions(self) -> list[Question]:
-        asked = dict.fromkeys(use.question for _, _, use in self.uses)
-        asked.update(dict.fromkeys(Question(alias) for alias in {use.alias for _, _, use in self.uses} if alias))
+        asked = dict.fromkeys(use.question for _, use in self.uses)
+        asked.update(dict.fromkeys(Question(alias) for alias in {use.alias for _, use in self.uses} if alias))
         return list(asked)
 
-    def findings(self, verdicts: dict[Question, Verdict]) -> list[Finding]:
-        found: dict[object, Finding] = {}
-        for file, cell, use in self.uses:
-            verdict = verdicts.get(use.question)
-            if verdict is None:
-                continue
-            fault = left_alone(use.question)
-            if not verdict.checked and not (fault and use.question.is_import):
-                if not fault:
-                    self.unchecked[verdict.reason] = self.unchecked.get(verdict.reason, 0) + 1
-                continue
-            if use.alias and (inherited := verdicts.get(Question(use.alias))) and inherited.patch == verdict.patch:
-                continue
-            guard = self._guard(use, verdict)
-            status = "guarded" if guard else "covered" if verdict.patch else "not_covered"
-            name = verdict.module or use.question.name.dotted()
-            finding = Finding(file, cell, use.line, name, status, verdict.reason, guard=guard)
-            if patch := self.patches.get(verdict.patch or ""):
-                off = selection.why_off(patch)
-                finding = finding._replace(patch=patch.id, opt_in=patch.opt_in, off=off, remedy=patch.remedy or None)
-                finding = finding._replace(row=verdict.row or None)
-            elif fault:
-                finding = finding._replace(remedy=fault.remedy)
-            elif removed := [it.row for it in row_symptoms.named(name) if it.row.kind == "removed"]:
-                finding = finding._replace(remedy=removed[0].successor, row=removed[0].name)
-            # A module that fails to import is listed once for each file.
-            found.setdefault((file, name, status) if verdict.module else finding, finding)
-        return list(found.values())
-
-    def _guard(self, use: Use, verdict: Verdict) -> str | None:
-        for guard in reversed(use.guards):
-            if guard.catches is None or not guard.catches.isdisjoint(verdict.raises):
-                return guard.kind
-        name = use.question.name.dotted()
-        is_missing = not {"AttributeError", "ImportError"}.isdisjoint(verdict.raises)
-        if any(name == it or (is_missing and name.startswith(f"{it}.")) for it in self.assigned):
-            return "the project's own assignment"
-        return None
+    def checks(self) -> list[Check]:
+        guards = {guard for _, use in self.uses for guard in use.guards}
+        return list({*(gate.check for _, gate in self.gates), *(guard.check for guard in guards if guard.check)})
 
 
-def left_alone(question: Question) -> LeftAlone | None:
-    name = f"{question.name.dotted()}."
-    return next((fault for fault in FAULTS for module in fault.modules if name.startswith(f"{module}.")), None)
+def changed_since(era: str, file: str, source: sources.Source) -> dict[Place, str]:
+    from ...era import changed_lines
+
+    return {Place(file, cell, line): id for cell, tree in source.trees for line, id in changed_lines(tree, era)}

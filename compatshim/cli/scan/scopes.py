@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .model import Guard, Name
+from .model import Check, Guard, Name
 
 
 class Binding(NamedTuple):
-    #: None for anything that is not a supported package's.
+    #: None for anything that is not a dependency's.
     name: Name | None = None
     #: Set if the value depends on a check, or is the result of one.
     guard: Guard | None = None
+    #: Set if the value can be worked out from versions alone.
+    value: Check | None = None
 
 
 UNKNOWN = Binding()
 
 
 class Class(NamedTuple):
-    """A class whose only base is a supported package's, so that `super()` is known."""
+    """A class whose only base is a dependency's, so that `super()` is known."""
 
     identifier: str
     base: Name
@@ -55,4 +57,6 @@ class Scope:
         earlier = scope.bindings.get(identifier) if in_branch or guard else None
         if earlier and earlier.name != binding.name:
             binding = Binding(earlier.name or binding.name, guard) if guard else UNKNOWN
+        elif in_branch or guard:
+            binding = binding._replace(value=None) if identifier in scope.bindings else binding
         scope.bindings[identifier] = binding

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import glob
 import os
 import stat
 import warnings
@@ -19,6 +20,16 @@ _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 class Skipped(NamedTuple):
     file: str
     reason: str
+    #: False for a linked folder: what it holds may be no part of the project.
+    is_a_fault: bool = True
+
+
+class Source(NamedTuple):
+    data: bytes
+    #: One tree for a script; for a notebook one for each code cell, with the cell's number.
+    trees: list[tuple[int | None, ast.Module]]
+    #: The lines on which `async` is a name, as it could be before Python 3.7.
+    async_lines: list[int]
 
 
 def files_in(paths: Sequence[str], skipped: list[Skipped]) -> list[str]:
@@ -34,34 +45,68 @@ def _walk(top: str, skipped: list[Skipped]) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
         skipped.append(Skipped(error.filename, str(error.strerror)))
 
-    for folder, folders, files in os.walk(top, onerror=unreadable):
+    walked = [os.path.realpath(top)]
+    for folder, folders, files in os.walk(top, onerror=unreadable, followlinks=True):
         if folder != top and not _ENVIRONMENT_MARKS.isdisjoint([*folders, *files]):
             folders.clear()
             continue
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _PASSED_OVER)
+        folders[:] = [name for name in folders if _is_entered(os.path.join(folder, name), walked, skipped)]
         # macOS leaves its metadata beside a file, as ._name.py.
         wanted = (name for name in sorted(files) if name.lower().endswith(tuple(MEGABYTES)) and name[:2] != "._")
         yield from (os.path.join(folder, name) for name in wanted)
 
 
-def trees_in(file: str, skipped: list[Skipped]) -> list[tuple[int | None, ast.Module]]:
-    """One tree for a script; for a notebook one for each code cell, with the cell's number."""
+def _is_entered(folder: str, walked: list[str], skipped: list[Skipped]) -> bool:
+    """A link is followed to Python code, but not to a data set, nor round in a circle."""
+    if not os.path.islink(folder):
+        return True
+    target = os.path.realpath(folder)
+    common = [(os.path.commonpath([target, root]), root) for root in walked]
+    if any(shared == root for shared, root in common):
+        return False
+    if any(shared == target for shared, _ in common):
+        reason = "a link to a folder above; not followed"
+    elif not any(glob.iglob(os.path.join(glob.escape(target), "*.py"))):
+        reason = "a link to a folder with no .py file at its top; not followed unless you name it"
+    else:
+        walked.append(target)
+        return True
+    skipped.append(Skipped(os.path.normpath(folder), reason, is_a_fault=False))
+    return False
+
+
+def read(file: str, skipped: list[Skipped]) -> Source:
     suffix = ".ipynb" if file.lower().endswith(".ipynb") else ".py"
-    trees: list[tuple[int | None, ast.Module]] = []
+    source = Source(b"", [], [])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Of invalid escapes and the like, in code that is not ours.
         try:
-            data = _read(file, MEGABYTES[suffix])
+            source = source._replace(data=_read(file, MEGABYTES[suffix]))
             if suffix == ".py":
-                return [(None, ast.parse(data))]
-            for number, source in notebook.code_cells(data):
+                source.trees.append((None, _parse(source.data, source.async_lines)))
+                return source
+            for number, cell in notebook.code_cells(source.data):
                 try:
-                    trees.append((number, notebook.parse_cell(source)))
+                    source.trees.append((number, ast.parse(notebook.as_python(cell))))
                 except (SyntaxError, ValueError) as error:
                     skipped.append(Skipped(file, f"cell {number}: {explain(error)}"))
         except (OSError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
             skipped.append(Skipped(file, explain(error)))
-    return trees
+    return source
+
+
+def _parse(data: bytes, async_lines: list[int]) -> ast.Module:
+    try:
+        return ast.parse(data)
+    except SyntaxError as error:
+        if b"async" not in data:
+            raise
+        from ...era import syntax
+
+        tree = syntax.parse(data, "<scan>", allow_async=True)
+        async_lines.append(error.lineno or 1)
+        return tree
 
 
 def explain(error: Exception) -> str:

@@ -27,6 +27,22 @@ def string(node: ast.AST) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
+def item_of(value: ast.expr, index: int) -> ast.expr:
+    """`tuple(value)[index]`, which unpacking gives a variable."""
+    item: Any = ast.parse(f"tuple(value)[{index}]", mode="eval").body
+    item.value.args = [value]
+    return ast.copy_location(item, value)
+
+
+def ends_the_program(block: list[ast.stmt]) -> bool:
+    last = block[-1]
+    called = getattr(getattr(last, "value", None), "func", None) if isinstance(last, ast.Expr) else None
+    return isinstance(last, ast.Raise) or (getattr(called, "attr", None) or getattr(called, "id", "")) in (
+        "exit",
+        "quit",
+    )
+
+
 def is_super_init(function: Any, class_name: str) -> bool:
     if getattr(function, "attr", "") != "__init__" or not isinstance(function.value, ast.Call):
         return False

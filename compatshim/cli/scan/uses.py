@@ -1,30 +1,32 @@
-"""Walks syntax trees, and lists the uses of the supported packages."""
+"""Walks syntax trees, and lists the uses of the packages that a project imports."""
 
 from __future__ import annotations
 
 import ast
-from typing import Any, Container, Iterable
+from typing import Any, Callable, Iterable
 
-from . import guards, syntax
-from .model import Guard, Name, Question, Use
+from . import guards, syntax, versions
+from .model import Check, Gate, Guard, Name, Question, Use
 from .scopes import UNKNOWN, Binding, Class, Scope
 
 
 class UseFinder:
     """For one file. A notebook's cells are read one after another, and share their names."""
 
-    def __init__(self, packages: Container[str]) -> None:
-        self.packages = packages
+    def __init__(self, is_watched: Callable[[str], bool]) -> None:
+        self.is_watched = is_watched
+        #: Those that are not watched, with their lines. Relative ones start with dots; "a:b" is `from a import b`.
+        self.own_imports: list[tuple[int, str, tuple[Guard, ...]]] = []
         self.postponed_annotations = False
         #: The dotted names that the code sets itself, as in `np.float = float`.
         self.assigned: set[str] = set()
         self.scope = Scope()
         self.guards: tuple[Guard, ...] = ()
-        self.in_branch = False
-        self.found: list[Use] = []
-        self.functions: list[tuple[Any, Scope, tuple[Guard, ...], list[Use]]] = []
+        self.in_branch = self.in_function = False
+        self.found: list[Use | Gate] = []
+        self.functions: list[tuple[Any, Scope, tuple[Guard, ...], list[Use | Gate]]] = []
 
-    def read(self, tree: ast.Module) -> list[Use]:
+    def read(self, tree: ast.Module) -> list[Use | Gate]:
         """The list is complete after `finish`."""
         self.found = []
         self.block(tree.body)
@@ -34,6 +36,7 @@ class UseFinder:
         """Function bodies come last, because they may use names that are bound below them."""
         while self.functions:
             function, self.scope, self.guards, self.found = self.functions.pop(0)
+            self.in_function = True
             if isinstance(function, ast.Lambda):
                 self.visit(function.body)
             else:
@@ -75,30 +78,49 @@ class UseFinder:
         root = self.scope.look_up(node.id)
         return root, root.name and root.name.extended(*attributes[::-1])
 
-    def condition(self, test: ast.AST) -> Guard | None:
+    def condition(self, test: ast.expr) -> Guard | None:
+        """The guard for code that runs if the test is true."""
+        guard = self.suggested_by(test)
+        return guard._replace(check=self.evaluable(test)) if guard and guard == guards.VERSION_CHECK else guard
+
+    def suggested_by(self, test: ast.expr) -> Guard | None:
         def flag(identifier: str) -> Guard | None:
             binding = self.scope.look_up(identifier)
             return None if binding.name else binding.guard
 
         return guards.condition(test, lambda node: self.meaning(node)[1] is not None, flag)
 
+    def evaluable(self, test: ast.expr) -> Check | None:
+        translator = versions.Translator(lambda node: self.meaning(node)[1], lambda it: self.scope.look_up(it).value)
+        return translator.check(test, is_unrelated=lambda part: self.suggested_by(part) is None)
+
+    def gate(self, node: Any, guard: Guard | None, fatal_if: bool | None = None) -> None:
+        if guard and guard.check:
+            self.found.append(Gate(node.lineno, guard.check, fatal_if, self.guards))
+
     def add(self, node: Any, question: Question, root: Binding = UNKNOWN) -> None:
         if guards.TYPE_CHECKING not in self.guards:
             around = (*self.guards, root.guard) if root.guard else self.guards
-            self.found.append(Use(node.lineno, question, around, root.name))
+            self.found.append(Use(node.lineno, question, around, root.name, self.in_function and self.in_branch))
 
     def bind(self, identifier: str, binding: Binding = UNKNOWN) -> None:
         check = next((guard for guard in self.guards if guard.catches is None), None)
-        self.scope.bind(identifier, binding, self.in_branch, check)
+        self.scope.bind(identifier, binding, self.in_branch, check and Guard(check.kind))
 
     def watched(self, module: str) -> Name | None:
-        return Name(module) if module.partition(".")[0] in self.packages else None
+        return Name(module) if module and self.is_watched(module) else None
+
+    def on_assert(self, node: ast.Assert) -> None:
+        self.gate(node, self.condition(node.test), fatal_if=False)
+        self.visit(node.test, node.msg)
 
     def on_import(self, node: ast.Import) -> None:
         for alias in node.names:
             package = alias.name.partition(".")[0]
             if name := self.watched(alias.name):
                 self.add(node, Question(name, is_import=True))
+            else:
+                self.own_imports.append((node.lineno, alias.name, self.guards))
             self.bind(alias.asname or package, Binding(name if alias.asname else self.watched(package)))
 
     def on_import_from(self, node: ast.ImportFrom) -> None:
@@ -108,6 +130,10 @@ class UseFinder:
             name = module if module is None or alias.name == "*" else module.extended(alias.name)
             if name:
                 self.add(node, Question(name, is_import=True))
+            else:
+                self.own_imports.append(
+                    (node.lineno, f"{'.' * node.level}{node.module or ''}:{alias.name}", self.guards)
+                )
             self.bind(alias.asname or alias.name, Binding(name))
 
     def on_name(self, node: ast.Name) -> None:
@@ -166,20 +192,26 @@ class UseFinder:
                 self.assign(target.id, value)
                 continue
             self.visit(target)
-            if isinstance(target, ast.Subscript) and getattr(target.value, "attr", "") == "modules":
+            if isinstance(target, ast.Tuple) and syntax.may_be_a_check(value) and self.suggested_by(value):
+                for index, item in enumerate(target.elts):
+                    if isinstance(item, ast.Name):
+                        self.assign(item.id, syntax.item_of(value, index))
+            elif isinstance(target, ast.Subscript) and getattr(target.value, "attr", "") == "modules":
                 self.assigned.update(filter(None, map(syntax.string, ast.walk(target.slice))))
 
     def assign(self, identifier: str, value: ast.expr) -> None:
         root, name = self.meaning(value)
-        if name and "__version__" not in name.attributes:
+        if name and {"__version__", "version_info"}.isdisjoint(name.attributes):
             self.bind(identifier, Binding(name, root.guard))
         elif self.guards and isinstance(value, ast.Constant):
             # `HAS_X = False` records a check's result, and `torch = None` gives the name no second meaning.
             if value.value is not None or not self.scope.look_up(identifier).name:
                 is_flag = isinstance(value.value, bool) and self.guards[-1].catches is None
-                self.scope.bind(identifier, Binding(None, self.guards[-1] if is_flag else None))
+                self.scope.bind(identifier, Binding(None, Guard(self.guards[-1].kind) if is_flag else None))
         else:
-            self.bind(identifier, Binding(None, self.condition(value) if syntax.may_be_a_check(value) else None))
+            guard = self.condition(value) if syntax.may_be_a_check(value) else None
+            self.gate(value, guard)
+            self.bind(identifier, Binding(None, guard and Guard(guard.kind), guard and guard.check))
 
     def on_if(self, node: ast.If) -> None:
         outer, was_in_branch = self.guards, self.in_branch
@@ -187,13 +219,13 @@ class UseFinder:
         while True:  # Each `elif` is nested in the one before.
             guard = self.condition(node.test)
             self.visit(node.test)
+            ends_otherwise = bool(node.orelse) and syntax.ends_the_program(node.orelse)
+            self.gate(node, guard, True if syntax.ends_the_program(node.body) else False if ends_otherwise else None)
             self.block(node.body, guard)
-            if guard is guards.TYPE_CHECKING:
-                guard = None
-            if guard:
-                self.guards += (guard,)
+            if guard and guard != guards.TYPE_CHECKING:
+                self.guards += (guard.otherwise(),)
                 if isinstance(node.body[-1], (ast.Return, ast.Continue)):
-                    outer += (guard,)
+                    outer += (guard.otherwise(),)
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
                 break
             node = node.orelse[0]
@@ -202,13 +234,17 @@ class UseFinder:
 
     def on_if_expression(self, node: ast.IfExp) -> None:
         self.visit(node.test)
-        self.visit_under(self.condition(node.test), node.body, node.orelse)
+        guard = self.condition(node.test)
+        self.gate(node, guard)
+        self.visit_under(guard, node.body)
+        self.visit_under(guard and guard.otherwise(), node.orelse)
 
     def on_and_or(self, node: ast.BoolOp) -> None:
         guard = None
         for value in node.values[:-1]:
             self.visit_under(guard, value)
-            guard = guard or self.condition(value)
+            if not guard and (guard := self.condition(value)) and isinstance(node.op, ast.Or):
+                guard = guard.otherwise()
         self.visit_under(guard, node.values[-1])
 
     def on_try(self, node: ast.Try) -> None:
@@ -286,6 +322,7 @@ _VISITORS: dict[type, Any] = {
         "Attribute": UseFinder.on_attribute,
         "Call": UseFinder.on_call,
         "Assign AnnAssign": UseFinder.on_assign,
+        "Assert": UseFinder.on_assert,
         "If": UseFinder.on_if,
         "IfExp": UseFinder.on_if_expression,
         "BoolOp": UseFinder.on_and_or,

@@ -10,11 +10,28 @@ from .. import declared, isolated, symptoms
 from ..worker import Importer, summary
 from . import calls
 from .lookup import OPAQUE, look_up
-from .model import Name, Question, Verdict
+from .model import Check, Name, Question, Verdict
+from .own_modules import is_standard
+from .versions import evaluate
 from .wrapped import Wrapped
 
 #: The user's selection is left out: the report says when a covering patch is off.
-EVERY_PATCH = {"COMPATSHIM": "1", "COMPATSHIM_ENABLE": "*", "COMPATSHIM_DISABLE": "", "COMPATSHIM_CHOICES": ""}
+EVERY_PATCH = {
+    "COMPATSHIM": "1",
+    "COMPATSHIM_ENABLE": "*",
+    "COMPATSHIM_DISABLE": "",
+    "COMPATSHIM_CHOICES": "",
+    "COMPATSHIM_DEVICE": "",
+}
+
+
+class Outcome(NamedTuple):
+    """Of a version check."""
+
+    #: None if it depends on more than versions.
+    value: bool | None
+    error: Verdict | None
+    version: str
 
 
 class Answers(NamedTuple):
@@ -23,12 +40,17 @@ class Answers(NamedTuple):
     versions: dict[str, str | None]
     #: The patches that were used while each module was imported.
     helped: dict[str, list[str]]
+    #: Only for the checks whose packages can be imported.
+    checks: dict[Check, Outcome]
+    has_gpu: bool
 
 
-def ask(questions: list[Question]) -> Answers:
-    if not questions:
-        return Answers({}, {}, {})
-    answers: Answers = isolated.call_past_fatal_imports(answer, questions, **EVERY_PATCH)
+def ask(questions: list[Question], checks: list[Check], about_cuda: bool) -> Answers:
+    if not questions and not about_cuda:
+        return Answers({}, {}, {}, {}, has_gpu=False)
+    answers: Answers
+    answers, outcomes = isolated.call_past_fatal_imports(answer, questions, checks, about_cuda, **EVERY_PATCH)
+    answers.checks.update((check, outcome) for check, outcome in zip(checks, outcomes) if outcome)
     if answers.helped:  # A patch that was used may have been needed, or only probed for.
         failures = isolated.call_past_fatal_imports(failed_imports, answers.helped, COMPATSHIM="0")
         for question in questions:
@@ -55,9 +77,12 @@ def import_failure(module: str, error: Exception) -> Verdict:
     return Verdict.on(error)._replace(reason=f"{module} fails to import: {summary(error)}", module=module)
 
 
-def answer(importer: Importer, questions: list[Question]) -> Answers:
+def answer(
+    importer: Importer, questions: list[Question], checks: list[Check], about_cuda: bool
+) -> tuple[Answers, list[Outcome | None]]:
     patches = sorted(declared.patches(), key=lambda patch: patch.opt_in)  # A default patch gets the credit.
     helped = import_all(importer, questions)
+    outcomes = [outcome_of(importer, check) for check in checks]
     with_all = {question: problem(importer, question) for question in questions}
     credits = {question: mended_by(importer, question) for question in questions if not with_all[question]}
     applied = {status.id for status in control.status() if status.state == "applied"}
@@ -88,7 +113,32 @@ def answer(importer: Importer, questions: list[Question]) -> Answers:
         if not verdict.patch:  # Say what remains wrong with the shim.
             verdicts[question] = with_all[question] or verdict
     packages = {question.name.module.partition(".")[0] for question in questions}
-    return Answers(verdicts, {name: versions.detect(name) for name in sorted(packages)}, helped)
+    releases = {name: versions.detect(name) for name in sorted(packages) if not is_standard(name)}
+    return Answers(verdicts, releases, helped, {}, about_cuda and has_gpu(importer)), outcomes
+
+
+def has_gpu(importer: Importer) -> bool:
+    try:
+        return bool(importer("torch").cuda.is_available())
+    except Exception:
+        return False
+
+
+def outcome_of(importer: Importer, check: Check) -> Outcome | None:
+    from ...era import compile_as_old
+
+    values = {}
+    try:
+        for key, (module, attributes) in check.names:
+            owner = look_up(importer, Name(module, attributes[:-1]))
+            # Under an era, old code may be told another version.
+            values[key] = eval(compile_as_old(f"owner.{attributes[-1]}", "<scan>", "eval"), {"owner": owner})
+    except Exception:  # The question about that name will say so.
+        return None
+    try:
+        return Outcome(evaluate(check.expression, values), None, str(values[check.about]))
+    except Exception as error:
+        return Outcome(None, Verdict.on(error), str(values[check.about]))
 
 
 def mended_by(importer: Importer, question: Question) -> tuple[str, str] | None:
@@ -113,6 +163,12 @@ def import_all(importer: Importer, questions: list[Question]) -> dict[str, list[
     return helped
 
 
+def not_installed(package: str, error: Exception, question: Question) -> Verdict:
+    """Only the import is a finding."""
+    verdict = Verdict.on(error)._replace(reason=f"{package} is not installed", checked=question.is_import)
+    return verdict._replace(missing=package, module=package)
+
+
 def problem(importer: Importer, question: Question) -> Verdict | None:
     """Under the patches that are on now."""
     package = question.name.module.partition(".")[0]
@@ -120,7 +176,7 @@ def problem(importer: Importer, question: Question) -> Verdict | None:
         importer(package)
     except Exception as error:
         if not declared.is_installed(package):
-            return Verdict.on(error)._replace(reason=f"{package} is not installed", checked=False)
+            return not_installed(package, error, question)
         return import_failure(package, error)._replace(checked=question.is_import)
     try:
         found = look_up(importer, question.name)
@@ -129,7 +185,7 @@ def problem(importer: Importer, question: Question) -> Verdict | None:
     except Exception as error:
         missing = (error.name or package).partition(".")[0] if isinstance(error, ModuleNotFoundError) else package
         if not declared.is_installed(missing):
-            return Verdict(f"{missing} is not installed", checked=False)
+            return not_installed(missing, error, question)
         if question.is_import and isinstance(error, AttributeError):
             return Verdict.on(ImportError(str(error)))
         return Verdict.on(error)

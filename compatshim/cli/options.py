@@ -1,0 +1,82 @@
+"""The flags that several commands share. A flag beats a variable, which beats the environment's settings file."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ..engine import settings
+from . import UsageError
+
+_FLAGS: dict[str, dict[str, Any]] = {
+    "era": {"metavar": "ERA", "help": "give old code the behaviour of 2020, 2020-03, 2020-03-17 or torch-1.4"},
+    "old": {"metavar": "LIST", "action": "append", "help": "more old code: paths and distributions, with commas"},
+    "device": {"metavar": "DEVICE", "help": "send requests for CUDA to this device, such as cpu"},
+    "trust": {"metavar": "FOLDER", "action": "append", "help": "let torch.load run the code in its checkpoints"},
+}
+#: Each of these takes a value.
+NAMES = tuple(f"--{name}" for name in _FLAGS)
+_SEPARATORS = {"old": ",", "trust": os.pathsep}
+
+
+def add(parser: ArgumentParser, *names: str) -> None:
+    for name in names or _FLAGS:
+        parser.add_argument(f"--{name}", **_FLAGS[name])
+
+
+def given(arguments: Namespace) -> dict[str, Any]:
+    """The flags that were given, checked, as the settings file holds them. An empty one is there, and empty."""
+    values = {name: value for name in _FLAGS if (value := getattr(arguments, name, None)) is not None}
+    for name, separator in _SEPARATORS.items():
+        if name in values:
+            values[name] = [entry.strip() for entry in separator.join(values[name]).split(separator) if entry.strip()]
+    if values.get("era"):
+        _check_era(values["era"], "--era")
+    if "old" in values:
+        values["old"] = [
+            _existing("--old", it) if "/" in it or it in (".", "..") else _installed(it) for it in values["old"]
+        ]
+    if "trust" in values:
+        values["trust"] = [_existing("--trust", folder) for folder in values["trust"]]
+    return values
+
+
+def as_flags(values: dict[str, Any]) -> dict[str, str]:
+    return {f"--{name}": _SEPARATORS[name].join(it) if name in _SEPARATORS else it for name, it in values.items()}
+
+
+def put_in_force(values: dict[str, Any]) -> None:
+    """For this command and the processes that it starts."""
+    for flag, text in as_flags(values).items():
+        os.environ[f"COMPATSHIM_{flag[2:].upper()}"] = text
+    for name, setting in {"era": "ERA", "old": "OLD", "device": "DEVICE", "trust": "TRUSTED_FOLDERS"}.items():
+        if name in values:
+            setattr(settings, setting, values[name])
+    if settings.ERA:
+        _check_era(settings.ERA, "COMPATSHIM_ERA" if "COMPATSHIM_ERA" in os.environ else settings.FILE)
+
+
+def _check_era(era: str, source: str) -> None:
+    from ..era import parse_era
+
+    try:
+        parse_era(era)
+    except ValueError as error:
+        raise UsageError(f"{source}: {error}") from None
+
+
+def _installed(name: str) -> str:
+    from importlib import metadata
+
+    from packaging.utils import canonicalize_name
+
+    if canonicalize_name(name) not in {canonicalize_name(it.metadata["Name"] or "") for it in metadata.distributions()}:
+        raise UsageError(f"--old: no distribution {name} is installed; for a folder, write ./{name}")
+    return name
+
+
+def _existing(flag: str, path: str) -> str:
+    if not os.path.exists(os.path.expanduser(path)):
+        raise UsageError(f"{flag}: there is no file or folder {path}")
+    return os.path.realpath(os.path.expanduser(path))

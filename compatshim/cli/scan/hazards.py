@@ -1,0 +1,163 @@
+"""Finds the lines that name nothing missing, and still stop a run: CUDA, the launcher's flag and checkpoints."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Any, NamedTuple
+
+from . import guards, syntax
+
+#: A file without any of these words has no hazard, and is not searched.
+SIGNS = re.compile(rb"cuda|nccl|local_rank|torch\.(load|save)|from torch import")
+
+CUDA, LOCAL_RANK, LOAD, OBJECT = "cuda", "local_rank", "load", "object"
+
+_CUDA_DEVICE = re.compile(r"cuda(:.*)?|torch\.cuda\.\w+Tensor|nccl")
+_NEEDS_A_GPU = re.compile(
+    r"torch\.cuda\.(\w+Tensor|set_device|current_device|synchronize|get_device_\w+|Stream|Event|current_stream"
+    r"|reset_(peak|max)_\w+|mem_get_info)"
+)
+_TAKES_A_DEVICE = {"to", "device", "type", "set_default_tensor_type", "set_default_device", "init_process_group"}
+#: A condition with one of these words is taken to ask whether there is a GPU to use.
+_ABOUT_THE_DEVICE = re.compile(r"cuda|gpu|cpu|device|distributed|world_size|rank|ddp", re.IGNORECASE)
+_A_MODEL = re.compile(r"(^|_)(model|net|network|module|ema|generator|discriminator|encoder|decoder|criterion)$", re.I)
+_KEEPS_THE_OBJECT = {"deepcopy", "half", "float", "cpu", "eval", "de_parallel"}
+
+
+class Hazard(NamedTuple):
+    line: int
+    kind: str
+    #: How the line reads, in short.
+    name: str
+    guarded: bool = False
+
+
+def hazards_in(tree: ast.Module) -> list[Hazard]:
+    finder = _Finder()
+    finder.block(tree.body, guarded=False)
+    return sorted(set(finder.found))
+
+
+class _Finder:
+    def __init__(self) -> None:
+        self.found: list[Hazard] = []
+        #: The last value of each variable, whatever its scope.
+        self.values: dict[str, ast.expr] = {}
+
+    def block(self, nodes: list[Any], guarded: bool) -> None:
+        for node in nodes:
+            self.visit(node, guarded)
+            if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return):
+                guarded = guarded or _asks_about_the_device(node.test)
+
+    def visit(self, node: ast.AST, guarded: bool) -> None:
+        if isinstance(node, (ast.If, ast.IfExp)):
+            if isinstance(node, ast.If) and syntax.ends_the_program(node.body) and _is_negated_test(node.test):
+                self.add(node, CUDA, "torch.cuda.is_available()", guarded)
+            guarded = guarded or _asks_about_the_device(node.test)
+        elif isinstance(node, ast.Assert) and _dotted(getattr(node.test, "func", None)).endswith("cuda.is_available"):
+            self.add(node, CUDA, "torch.cuda.is_available()", guarded)
+        elif isinstance(node, ast.Try):
+            guard = guards.around_try(node.handlers)
+            caught = guard and guard.catches and guard.catches & {"RuntimeError", "AssertionError", "Exception"}
+            self.block(node.body, guarded or bool(caught))
+            self.block([*node.handlers, *node.orelse, *node.finalbody], guarded)
+            return
+        elif isinstance(node, ast.Assign):
+            self.on_assign(node, guarded)
+        elif isinstance(node, ast.Call):
+            self.on_call(node, guarded)
+        for _, value in ast.iter_fields(node):
+            if isinstance(value, ast.AST):
+                self.visit(value, guarded)
+            elif isinstance(value, list):
+                self.block([it for it in value if isinstance(it, ast.AST)], guarded)
+
+    def add(self, node: Any, kind: str, name: str, guarded: bool = False) -> None:
+        self.found.append(Hazard(node.lineno, kind, name, guarded))
+
+    def on_assign(self, node: ast.Assign, guarded: bool) -> None:
+        target = _dotted(node.targets[0])
+        self.values[target] = node.value
+        if re.search("device$|^dev$", target, re.IGNORECASE) and _names_cuda(node.value):
+            self.add(node, CUDA, '"cuda"', guarded)
+        elif re.fullmatch(r"torch\.cuda\.\w+Tensor", _dotted(node.value)):
+            self.add(node, CUDA, _dotted(node.value), guarded)
+        elif _A_MODEL.search(target.replace(".", "_")) and _is_bare_load(node.value):
+            self.add(node, OBJECT, target)
+
+    def on_call(self, node: ast.Call, guarded: bool) -> None:
+        called = _dotted(node.func)
+        method = getattr(node.func, "attr", called)
+        keywords = {it.arg: it.value for it in node.keywords}
+        devices = [keywords.get(name) for name in ("device", "map_location", "backend")]
+        devices += node.args[:1] * (method in _TAKES_A_DEVICE)
+        if method == "add_argument":
+            flags = list(map(syntax.string, node.args))
+            if "--local_rank" in flags and "--local-rank" not in flags:
+                is_required = getattr(keywords.get("required"), "value", False) is True
+                self.add(node, LOCAL_RANK, "--local_rank", guarded=not is_required)
+            devices += [keywords.get("default")] * any("device" in flag for flag in flags)
+        if method == "cuda" and isinstance(node.func, ast.Attribute):
+            self.add(node, CUDA, ".cuda()", guarded)
+        elif _NEEDS_A_GPU.fullmatch(called):
+            self.add(node, CUDA, called, guarded)
+        elif named := next(filter(None, map(_names_cuda, devices)), None):
+            self.add(node, CUDA, '"nccl"' if named == "nccl" else '"cuda"', guarded)
+        if _is_bare_load(node):
+            self.add(node, LOAD, "torch.load")
+        elif called == "torch.save" and node.args and (saved := self.object_in(node.args[0])):
+            self.add(node, OBJECT, saved)
+
+    def object_in(self, saved: ast.expr | None, depth: int = 0) -> str:
+        """The name of a whole model or other object of the project's, as opposed to a state dict or plain data."""
+        if saved is None or depth > 5:
+            return ""
+        name = _dotted(saved)
+        if _A_MODEL.search(name.replace(".", "_")) and "state_dict" not in ast.dump(self.values.get(name, saved)):
+            return name
+        parts: list[Any] = [self.values.get(name)]
+        if isinstance(saved, (ast.Dict, ast.List, ast.Tuple)):
+            parts = saved.values if isinstance(saved, ast.Dict) else saved.elts
+        elif isinstance(saved, ast.Call):
+            called = getattr(saved.func, "attr", None) or _dotted(saved.func)
+            is_a_class = called[:1].isupper() and not called.endswith(("Tensor", "Dict", "Namespace", "Path", "Node"))
+            if is_a_class or called == "collate":
+                return f"{called}()"
+            parts = [*saved.args, getattr(saved.func, "value", None)] * (called in _KEEPS_THE_OBJECT)
+            parts += [it.value for it in saved.keywords] * (called == "dict")
+        return next(filter(None, (self.object_in(part, depth + 1) for part in parts)), "")
+
+
+def _is_bare_load(node: ast.expr) -> bool:
+    if not isinstance(node, ast.Call) or _dotted(node.func) != "torch.load":
+        return False
+    return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
+
+
+def _names_cuda(node: Any) -> str:
+    """Also the start of f"cuda:{n}", "cuda:%d" % n and "cuda:{}".format(n)."""
+    if isinstance(node, ast.JoinedStr) and node.values:
+        node = node.values[0]
+    elif isinstance(node, ast.BinOp):
+        node = node.left
+    elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "format":
+        node = node.func.value  # type: ignore[attr-defined]
+    return syntax.string(node) if _CUDA_DEVICE.fullmatch(syntax.string(node)) else ""
+
+
+def _asks_about_the_device(test: ast.expr) -> bool:
+    words = (getattr(node, "id", None) or getattr(node, "attr", None) or syntax.string(node) for node in ast.walk(test))
+    return any(map(_ABOUT_THE_DEVICE.search, words))
+
+
+def _is_negated_test(test: ast.expr) -> bool:
+    is_negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
+    return is_negated and _dotted(getattr(test.operand, "func", None)).endswith("cuda.is_available")  # type: ignore[attr-defined]
+
+
+def _dotted(node: Any) -> str:
+    if isinstance(node, ast.Attribute):
+        return f"{_dotted(node.value)}.{node.attr}"
+    return getattr(node, "id", "")

@@ -1,0 +1,52 @@
+"""Writes the command that should run a scanned project."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from typing import Sequence
+
+from ...engine import settings
+from ...startup import installer
+from . import hazards
+from .entry_point import main_script
+from .findings import Finding
+from .project import Project
+
+
+def command(paths: Sequence[str], given: dict[str, str], project: Project, findings: list[Finding]) -> str:
+    """`given` holds the flags of this scan, with their values."""
+    folder = paths[0] if os.path.isdir(paths[0]) else os.curdir
+    script = main_script(paths, relative_to=folder)
+    flags = dict(given)
+    for flag, value in sorted((it.flag for it in findings if it.flag and it.status == "not_covered"), reverse=True):
+        flags[flag] = value  # Of several eras, the earliest.
+    python = sys.executable
+    if python.startswith(os.path.join(os.path.abspath(folder), "")):
+        python = os.path.relpath(python, folder)
+
+    words = [python]
+    if flags or not _is_always_on():
+        words += ["-m", "compatshim", "run", *(word for flag in flags.items() for word in flag)]
+    if _needs_the_launcher(project, os.path.join(folder, script)):
+        words += ["-m", "torch.distributed.launch", "--nproc_per_node", "1"]
+    line = shlex.join([*words, script])
+    if opt_ins := sorted({str(it.patch) for it in findings if it.status == "covered" and it.opt_in and it.off}):
+        enabled = filter(None, [settings.INHERITED.get("COMPATSHIM_ENABLE"), *opt_ins])
+        line = f"COMPATSHIM_ENABLE={shlex.quote(','.join(enabled))} {line}"
+    return line if os.path.samefile(folder, os.curdir) else f"cd {shlex.quote(os.path.abspath(folder))} && {line}"
+
+
+def _is_always_on() -> bool:
+    try:
+        return bool(installer.installed_files())
+    except installer.InstallError:
+        return False
+
+
+def _needs_the_launcher(project: Project, script: str) -> bool:
+    return any(
+        it.kind == hazards.LOCAL_RANK and not it.guarded and os.path.abspath(place.file) == os.path.abspath(script)
+        for place, it in project.hazards
+    )

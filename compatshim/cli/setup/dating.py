@@ -1,0 +1,98 @@
+"""Finds the time at which a project was written."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from ...era import parse_era
+from .needs import Need
+from .project import Project
+from .uv import Uv
+
+_TORCH_SERIES = [f"{major}.{minor}" for major, count in ((0, 5), (1, 14), (2, 100)) for minor in range(count)]
+
+
+class Dated(NamedTuple):
+    #: As COMPATSHIM_ERA takes it.
+    era: str
+    day: date
+    #: What it was found from.
+    reason: str
+
+
+def at(era: str, reason: str) -> Dated:
+    return Dated(era, min(date.fromisoformat(parse_era(era).day), date.today()), reason)
+
+
+def find_era(project: Project, uv: Uv) -> Dated | None:
+    said = [*project.needs, *project.hints]
+    torch = [need for need in said if need.name == "torch"]
+    for need in torch:
+        if need.pin and (pinned := _release(need.pin.rstrip(".*"), f"the torch pin, {need} in {need.source}")):
+            return pinned
+
+    committed = _last_commit(project.folder)
+    pinned = _from_torchvision(said) or _from_pins(project.needs, uv)
+    # Bots go on raising pins long after the code's last change.
+    found = min(filter(None, [pinned, committed]), key=lambda it: it.day, default=None)
+    found = found or _from_pins(project.hints, uv)
+    return _within_bounds(found, torch[0]) if torch else found
+
+
+def _release(version: str, reason: str) -> Dated | None:
+    try:
+        return at("torch-{}.{}".format(*Version(version).release, 0), reason)
+    except ValueError:  # No such release is known.
+        return None
+
+
+def _within_bounds(found: Dated | None, torch: Need) -> Dated | None:
+    allowed = [it for it in _TORCH_SERIES if any(f"{it}.{patch}" in torch.specifier for patch in range(3))]
+    if not allowed:
+        return found
+    reason = f"the bound {torch} in {torch.source}"
+    earliest, latest = _release(allowed[0], reason), _release(allowed[-1], reason)
+    if latest and (not found or found.day > latest.day):
+        return latest
+    before = _release(_TORCH_SERIES[max(_TORCH_SERIES.index(allowed[0]) - 1, 0)], reason)
+    return earliest if found and earliest and before and found.day <= before.day < earliest.day else found
+
+
+def _from_torchvision(needs: list[Need]) -> Dated | None:
+    for need in needs:
+        if need.name == "torchvision" and need.pin:
+            minor = (*Version(need.pin.rstrip(".*")).release, 0)[1]
+            if minor >= 5:  # Since 0.5 and torch 1.4, their releases go in step.
+                torch = f"1.{minor - 1}" if minor < 15 else f"2.{minor - 15}"
+                return _release(torch, f"the pin {need} in {need.source}")
+    return None
+
+
+def _from_pins(needs: list[Need], uv: Uv) -> Dated | None:
+    pins = {need.name: need for need in needs if need.pin}
+    wanted = {name: str(need.specifier) for name, need in pins.items()}
+    releases = uv.newest(wanted)
+    releases.update(uv.newest({name: wanted[name] for name in wanted.keys() - releases}, python_version="3.7"))
+    days = [(release.day, name) for name, release in releases.items() if release.day]
+    if not days:
+        return None
+    day, name = max(days)
+    return Dated(day.isoformat(), day, f"the newest of the pins, {pins[name]} in {pins[name].source}")
+
+
+def _last_commit(folder: Path) -> Dated | None:
+    # A downloaded .git/config can name a program for checking signatures.
+    command = ["git", "log", "-1", "--no-show-signature", "--format=%ad", "--date=short", "--", "*.py", "*.ipynb"]
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    try:
+        done = subprocess.run(command, cwd=folder, env={**environment, "GIT_NO_LAZY_FETCH": "1"}, capture_output=True)
+        day = date.fromisoformat(done.stdout.decode().strip())
+    except (OSError, ValueError):
+        return None
+    return Dated(day.isoformat(), day, "the last commit that touched the code")

@@ -1,0 +1,96 @@
+"""What setup reads from a project's files."""
+
+import subprocess
+
+import pytest
+from support import environment
+
+from compatshim.cli.setup import dating
+from compatshim.cli.setup.project import Project
+
+PINS = "# für a V100\ntorch==1.8.1+cu111  # note\nsklearn\ntimm \\\n  ==0.3.2 --hash=sha256:00\n"
+SAME_NEEDS = {
+    "requirements.txt": PINS,
+    "crlf/requirements.txt": PINS.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf16/requirements.txt": PINS.replace("\n", "\r\n").encode("utf-16"),
+    "latin/requirement.txt": PINS.encode("cp1252"),
+    "environment.yml": "name: a\ndependencies:\n- python=3.7\n- pytorch::pytorch=1.8.1=py3.7_cuda11\n"
+    "- zlib=1.2.11=h7_3\n- pip:\n  - sklearn==0.0\n  - timm==0.3.2\n",
+    "export/requirements.txt": "torch=1.8.1=pypi_0\nscikit-learn @ file:///tmp/build/work\ntimm=0.3.2=pypi_0\n",
+    "setup.py": "raise SystemExit\nbase = ['torch==1.8.1']\nbase += ['sklearn']\n"
+    "setup(install_requires=base + ['timm==0.3.2'])",
+    "setup.cfg": "[options]\ninstall_requires =\n  torch==1.8.1\n  sklearn\n  timm==0.3.2\n",
+    "pyproject.toml": "[project]\ndependencies = ['torch==1.8.1', 'sklearn', 'timm==0.3.2']",
+    "poetry/pyproject.toml": "[tool.poetry.dependencies]\npython = '^3.7'\ntorch = '1.8.1'\nsklearn = '*'\n"
+    "timm = {version = '0.3.2'}",
+    "Pipfile": "[packages]\ntorch = '==1.8.1'\nsklearn = '*'\ntimm = '==0.3.2'",
+}
+
+
+def needs(folder):
+    return sorted(map(str, Project(folder).needs))
+
+
+@pytest.mark.parametrize("name", SAME_NEEDS)
+def test_every_form_gives_the_same_needs(project, name):
+    if name.endswith(".yml"):
+        pytest.importorskip("yaml")
+    folder = project.write({name.rpartition("/")[2]: SAME_NEEDS[name]})
+    assert needs(folder) == ["scikit-learn", "timm==0.3.2", "torch==1.8.1"]
+
+
+def test_includes_are_followed_and_all_else_is_only_shown(project):
+    (project.path.parent / "outside.txt").write_text("secret")
+    lines = ["-r more/base.txt", "-r ../outside.txt", "-f https://a.invalid/wheels", "--no-binary :all:", "a; rm -rf x"]
+    lines += ["-e git+https://me:token@a.invalid/b.git#egg=b", "c @ https://a.invalid/c.zip", "d.whl", "-e ."]
+    folder = project.write({"requirements.txt": "\n".join(lines), "more/base.txt": "-r../requirements.txt\ntqdm"})
+    read = Project(folder)
+    assert list(map(str, read.needs)) == ["tqdm"] and read.found.import_root == folder
+    assert len(read.found.unused) == 7 and "token" not in str(read.found.unused)
+
+
+def test_imports_make_up_for_a_missing_list(project):
+    files = {
+        "train.py": "import os, cv2, mystery, utils, datasets\nfrom torch.utils import tensorboard",
+        "utils.py": "try:\n    import wandb, seaborn\nexcept ImportError:\n    import yaml",
+        "datasets/mine.py": "import tqdm\nx.cuda(async=True)",
+        "loggers/wandb/sweep.py": "import wandb, tensorflow",
+        "docs/conf.py": "import jinja2",
+    }
+    assert needs(project.write(files)) == ["opencv-python", "pyyaml", "tensorboard", "tqdm"]
+
+
+def test_versions_in_the_readme_and_in_asserts(project):
+    readme = "Run `conda install pytorch==1.7.1 -c pytorch`, with lr=0.1.\n```\nyacs   0.1.8\n```"
+    read = Project(project.write({"README.md": readme, "a.py": "import timm\nassert timm.__version__ == '0.3.2'"}))
+    assert list(map(str, read.found.hints)) == ["timm==0.3.2", "torch==1.7.1", "yacs==0.1.8"]
+
+
+class NoIndex:
+    def newest(self, wanted, **_):
+        assert not wanted
+        return {}
+
+
+@pytest.mark.parametrize(
+    ("requirement", "era", "reason"),
+    [
+        ("torch==1.4.0+cu92", "torch-1.4", "the torch pin"),
+        ("torchvision==0.8.2", "2020-06-01", "the last commit"),
+        ("torchvision==0.5.0", "torch-1.4", "the pin torchvision"),
+        ("torch>=1.1", "2020-06-01", "the last commit"),
+        ("torch>=1.7", "torch-1.7", "the bound"),
+        ("torch<1.3", "torch-1.2", "the bound"),
+    ],
+)
+def test_the_era(project, requirement, era, reason):
+    def commit(files, day):
+        project.write(files)
+        for words in ["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@a", "commit", "-m", "a"]:
+            variables = environment(GIT_AUTHOR_DATE=f"{day}T12:00:00")
+            subprocess.run(["git", *words], cwd=project.path, env=variables, check=True, capture_output=True)
+
+    commit({"train.py": ""}, "2020-06-01")
+    commit({"requirements.txt": requirement}, "2024-01-01")
+    found = dating.find_era(Project(project.path), NoIndex())
+    assert found.era == era and found.reason.startswith(reason)
