@@ -3,7 +3,7 @@
 import pytest
 import torch
 from kernel.exact import since, transposed
-from support import python
+from support import python, release
 
 import compatshim
 from compatshim.kernel import instruction_set
@@ -66,3 +66,11 @@ def test_a_model_still_compiles_whole_with_it(fast, kernel_calls):
     got = torch.compile(norm, fullgraph=True, backend="aot_eager")(x)
     assert not kernel_calls
     assert torch.allclose(got, norm(x), atol=1e-5)
+
+
+@pytest.mark.skipif(release(torch) > (1, 12), reason="later releases take CPU input")
+def test_the_released_id_still_covers_sync_batch_norm():
+    norm, x = torch.nn.SyncBatchNorm(1), torch.tensor([[1.0], [3.0]])
+    assert torch.allclose(norm(x), x - 2, atol=1e-4)
+    with compatshim.disabled("torch.batch_norm"), pytest.raises(ValueError, match="on GPU"):
+        norm(x)

@@ -8,7 +8,7 @@ from compatshim.kernel.context import is_plain_eager
 from compatshim.kernel.layout import is_dense_channels_last
 
 # With fewer elements for each thread, the kernel's Python costs more than its loops save.
-_MIN_STRIDED = 1 << 15
+LEAST_ELEMENTS = _MIN_STRIDED = 1 << 15
 _MIN_DENSE_TRAINING = 1 << 19
 _MIN_DENSE_EVALUATION = {torch.bfloat16: 1 << 20, torch.float16: 1 << 21}
 # The same for the work that it does once for each channel.
@@ -17,9 +17,7 @@ _MIN_DENSE_PER_CHANNEL = 2048
 
 
 def beats_stock(input: torch.Tensor, training: bool, instruction_set: str) -> bool:
-    """The refusals that need least come first: after a large call the caches are cold, and every step shows."""
-    if type(input) not in (torch.Tensor, torch.nn.Parameter):  # Asking a fake tensor would add guards.
-        return False
+    """For an ordinary tensor. The cheapest refusals come first: after a large call the caches are cold."""
     is_dense = input.is_contiguous() or is_dense_channels_last(input)
     if is_dense:
         # There stock is near memory speed, unless it rounds to bfloat16, or channels are outermost and it sums

@@ -11,7 +11,7 @@ from compatshim.kit.probes import autocast_dtype, refuses_dtypes
 def apply(changes: Changes, torch: Any) -> None:
     # Most calls are settled by one look-up here. Other devices share the CPU's entry, which can only spare a call.
     healthy: dict[tuple[Any, ...], str] = {}
-    channels_last = torch.channels_last
+    channels_last, float32 = torch.channels_last, torch.float32
 
     def stock_fails(
         input: Any,
@@ -24,8 +24,12 @@ def apply(changes: Changes, torch: Any) -> None:
         eps: float,
         cudnn_enabled: bool,
     ) -> bool:
+        dtype = input.dtype
+        is_whole = not (weight is None or bias is None or running_mean is None or running_var is None)
+        if is_whole and float32 is dtype is weight.dtype is bias.dtype is running_mean.dtype is running_var.dtype:
+            return False
         kind = (
-            input.dtype,
+            dtype,
             None if weight is None else weight.dtype,
             None if bias is None else bias.dtype,
             None if running_mean is None else running_mean.dtype,
@@ -52,18 +56,6 @@ def apply(changes: Changes, torch: Any) -> None:
         return fails(dtypes, device, training, *call) and input.layout == torch.strided and input.numel() != 0
 
     wrap_operator(changes, torch, "batch_norm", when=stock_fails, fix=coerce)
-
-    sync = torch.nn.SyncBatchNorm
-    if "SyncBatchNorm expected input tensor to be on GPU" in sync.forward.__code__.co_consts:
-        distributed = torch.distributed
-        changes.wrap(
-            sync,
-            "forward",
-            when=lambda self, input: (
-                not (input.is_cuda or (distributed.is_available() and distributed.is_initialized()))
-            ),
-            fix=lambda _, self, input: torch.nn.modules.batchnorm._BatchNorm.forward(self, input),
-        )
 
 
 def coerce(_: Any, *args: Any, **kwargs: Any) -> Any:
@@ -132,8 +124,7 @@ PATCH = Patch(
     fault="Batch norm refuses many mixes of input dtype, parameter dtype and layout. On torch 1.12 a non-contiguous "
     "bfloat16 input with float32 parameters hits an internal assert.",
     fix="Calls that this release cannot do are computed in float32 or wider. The output has the input's dtype, the "
-    "parameters keep theirs, and the running statistics update in place. Outside a process group, SyncBatchNorm "
-    "takes CPU input on old releases too.",
+    "parameters keep theirs, and the running statistics update in place.",
     remedy="Give the input and the layer one dtype: `norm(x.float().contiguous()).to(x.dtype)`.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.functional.batch_norm.html",
     symptoms=[
@@ -141,7 +132,6 @@ PATCH = Patch(
         r"\"batch_norm\w*\" not implemented for '(Half|BFloat16)'",
         r"Expected (weight|bias|running_mean|running_var) to have type \w+ but got",
         r"mixed dtype \(CPU\): (expect|all inputs must share)",
-        r"SyncBatchNorm expected input tensor to be on GPU",
     ],
     # No probe here: each mix of dtypes is probed at its first call, so a release that mends one is left alone.
     releases=">=1.8",

@@ -9,7 +9,11 @@ from compatshim.kit.operators import wrap_operator
 
 def apply(changes: Changes, torch: Any) -> None:
     from compatshim.kernel import routing
+    from compatshim.kernel.context import is_tracing
     from compatshim.kernel.cpu.back_end import beats_stock
+    from compatshim.kernel.cpu.payoff import LEAST_ELEMENTS
+
+    ordinary = torch.Tensor
 
     def kernel_wins(
         input: Any,
@@ -22,11 +26,18 @@ def apply(changes: Changes, torch: Any) -> None:
         eps: float,
         cudnn_enabled: bool,
     ) -> object:
+        # The type comes first: asking a fake tensor for its size would add guards.
+        if type(input) is not ordinary or is_tracing() or input.numel() < LEAST_ELEMENTS:
+            return False
         return beats_stock(input, training) and routing.back_end_for(
             input, weight, bias, running_mean, running_var, training, momentum, eps
         )
 
-    wrap_operator(changes, torch, "batch_norm", when=kernel_wins, fix=lambda _, *a, **k: routing.batch_norm(*a, **k))
+    def run_kernel(_: Any, *args: Any, **kwargs: Any) -> Any:
+        return routing.batch_norm(*args, **kwargs)
+
+    # No call with a tensor subclass or under a mode is taken, so they need no look of their own.
+    wrap_operator(changes, torch, "batch_norm", when=kernel_wins, fix=run_kernel, raises=None, overridable=False)
 
 
 def require_kernel(torch: Any) -> bool:
