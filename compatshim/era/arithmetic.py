@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any, Iterator
 
 from . import runtime
-from .nodes import chosen_call, duplicate, helper_call, in_place_of, load, store, subscript_index
+from .nodes import chosen_call, duplicate, helper_call, in_place_of, last_name, load, store, subscript_index
 from .plain_numbers import PlainNumbers, is_text_or_container
 from .rules import Watched
 
@@ -39,6 +39,7 @@ SYMBOLS: dict[Any, str] = {
     ast.NotEq: "!=",
 }
 UNARY_SYMBOLS: dict[Any, str] = {ast.Invert: "~"}
+_WITHOUT_EFFECTS = {"len", "int", "byte", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "size"}
 _STORED = "__era_stored__"
 _LOOK_UPS = (ast.Attribute, ast.Subscript)
 
@@ -219,7 +220,8 @@ class ArithmeticRewriter(ast.NodeTransformer):
 
 
 def _can_be_repeated(target: ast.Subscript) -> bool:
-    has_effects = any(isinstance(it, (ast.Call, ast.NamedExpr, ast.Yield, ast.Await)) for it in ast.walk(target))
+    parts = [it for it in ast.walk(target) if isinstance(it, (ast.Call, ast.NamedExpr, ast.Yield, ast.Await))]
+    has_effects = any(not isinstance(it, ast.Call) or last_name(it) not in _WITHOUT_EFFECTS for it in parts)
     return not has_effects and not is_text_or_container(subscript_index(target))
 
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from ..engine.changes import Changes
     from .rules import Rule
 
+#: Research code stays on an old Python for years, and what Python dropped now only raises, so later eras get it too.
+PYTHON_LAG_YEARS = 3
 #: The era of the examples of behaviours that every era has.
 EXAMPLE_ERA = "torch-1.4"
 #: The names that an example may use without importing them.
@@ -39,7 +41,6 @@ class Behaviour(Patch):
     rules     how the behaviour reaches rewritten code
     apply     apply(changes, module), for what a library does on behalf of old code
     since     the first release that had the behaviour, if not the oldest
-    until     the last day of the eras that get it, if later than the day before `changed`
     finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
     """
 
@@ -56,7 +57,6 @@ class Behaviour(Patch):
         rules: Sequence[Rule] = (),
         apply: Callable[[Changes, Any], None] | None = None,
         since: str = "",
-        until: str = "",
         finds: Sequence[Any] = (),
         symptoms: Sequence[str] = (),
         probe: Callable[[Any], bool] | None = None,
@@ -66,7 +66,9 @@ class Behaviour(Patch):
         self.changed, self.since, self.then, self.now = changed, since, then, now
         self.example, self.old_value = example, old_value
         self.rules, self.finds, self._apply_wrappers = rules, finds, apply
-        self.last_day = until or (dates.last_day_before(self.package, changed) if changed else "")
+        self.last_day = dates.last_day_before(self.package, changed) if changed else ""
+        if changed and self.package == "python":
+            self.last_day = f"{int(self.last_day[:4]) + PYTHON_LAG_YEARS}{self.last_day[4:]}"
         super().__init__(
             id,
             fault=f"Since {self.package} {changed}: {now}" if changed else now,

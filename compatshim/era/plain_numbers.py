@@ -58,7 +58,14 @@ class PlainNumbers:
         if "*" in self.rebound:
             self.rebound |= _NUMBERS_FROM_NUMBERS
         imported = [alias for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        self._has_math = 0 < sum(alias.name == "math" for alias in imported) == bound.count("math")
+        self._has_math = sum(alias.name == "math" for alias in imported) == bound.count("math")
+        from_math = [
+            it for node in nodes if isinstance(node, ast.ImportFrom) and node.module == "math" for it in node.names
+        ]
+        self._converters = {"int", "float", "complex"} - self.rebound
+        self._converters |= {
+            it.name for it in from_math if bound.count(it.name) == 1 and not it.asname
+        } - _NOT_ONE_NUMBER
         # Another scope may bind these.
         self.shared = {name for node in nodes if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names}
         self.shared |= {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}
@@ -69,7 +76,7 @@ class PlainNumbers:
         if isinstance(function, ast.Attribute):
             is_math = isinstance(function.value, ast.Name) and function.value.id == "math"
             return is_math and self._has_math and function.attr not in _NOT_ONE_NUMBER
-        return self._builtin(call) in ("int", "float", "complex")
+        return isinstance(function, ast.Name) and function.id in self._converters
 
     def operands(self, node: ast.AST) -> list[ast.expr] | None:
         """The parts that decide whether the node is a plain number; None if it has none that do."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import builtins
 import operator
 import sys
-from functools import partial
+from _functools import partial  # Python's own behaviours may be loaded in the middle of `import functools`.
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
 from ..engine import usage
@@ -68,7 +68,7 @@ def call_attribute(holder: Any, name: str, /, *args: Any, **kwargs: Any) -> Call
     """For `holder.name(...)`."""
     if isinstance(holder, type) and args and isinstance(args[0], holder):  # As in `torch.Tensor.div(x, 2)`.
         return _call_method(getattr(holder, name), name, args, kwargs)
-    if isinstance(holder, (ModuleType, type)):
+    if isinstance(holder, ModuleType) or (isinstance(holder, type) and name in functions):
         return call_function(getattr(holder, name), *args, **kwargs)
     for rule in methods.get(name, ()):
         if isinstance(holder, rule.owner):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
-from typing import Any
+from _functools import partial  # This file may be loaded in the middle of `import functools`.
 
 from compatshim import Call
 from compatshim.engine import caller, state
@@ -12,6 +11,10 @@ from compatshim.era import dates, session
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.old_code import is_old_frame
 from compatshim.era.rules import OnCall, OnValue
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def is_whole_float(value: Any) -> bool:
@@ -107,7 +110,6 @@ PATCHES = [
     Behaviour(
         "python.era.async_as_a_name",
         changed="3.7",
-        until="2021-12-23",  # The end of Python 3.6, on which research code stayed for years.
         then="`async` is a name like any other, and `x.cuda(async=True)` means `non_blocking`.",
         now="`async` is a keyword, so such a file does not parse.",
         example="dict(async=True)",
@@ -119,7 +121,6 @@ PATCHES = [
     Behaviour(
         "python.era.stop_iteration",
         changed="3.7",
-        until="2021-12-23",
         then="A StopIteration inside a generator ends it.",
         now="A StopIteration inside a generator becomes a RuntimeError.",
         example="def first(items): yield next(items)\nlist(first(iter([])))",

@@ -10,6 +10,7 @@ from compatshim.era import runtime
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall, OnOperator
+from compatshim.era.wrapping import era_is_before
 
 from . import _signs
 from ._tensors import both, is_float, is_integer, is_integer_tensor
@@ -17,37 +18,31 @@ from ._tensors import both, is_float, is_integer, is_integer_tensor
 torch = deferred("torch", globals())
 
 
+_IN_PLACE = ("itruediv", "ifloordiv", "div_", "floor_divide_", "__itruediv__", "__idiv__")
 _OPERATOR_FUNCTIONS = {"truediv": "/", "itruediv": "/=", "floordiv": "//", "ifloordiv": "//="}
 
 
-def toward_zero(left: Any, right: Any, *, out: Any = None) -> Any:
+def truncating(stock: Any, left: Any, right: Any, **out: Any) -> Any:
     if not isinstance(left, torch.Tensor):
         left = torch.tensor(left, dtype=torch.result_type(right, left), device=right.device)
-    return (
-        torch.div(left, right, rounding_mode="trunc")
-        if out is None
-        else torch.div(left, right, rounding_mode="trunc", out=out)
-    )
-
-
-def toward_zero_in_place(left: Any, right: Any) -> Any:
-    return left.div_(right, rounding_mode="trunc")
-
-
-def truncating(stock: Any, left: Any, right: Any, **out: Any) -> Any:
-    is_in_place = stock.__name__ in ("itruediv", "ifloordiv", "div_", "floor_divide_", "__itruediv__", "__idiv__")
-    if is_in_place and isinstance(left, torch.Tensor):
-        return partial(toward_zero_in_place, left, right)
-    return partial(toward_zero, left, right, **out)
+    elif stock.__name__ in _IN_PLACE:
+        return partial(left.div_, right, rounding_mode="trunc")
+    return partial(torch.div, left, right, rounding_mode="trunc", **out)
 
 
 def divide_integers(stock: Any, input: Any, other: Any, **options: Any) -> Any:
     if "rounding_mode" in options or not (is_integer_tensor(input) or is_integer_tensor(other)):
         return None
+    if (
+        not isinstance(other, (int, torch.Tensor))
+        and era_is_before("torch", "1.5")
+        and not era_is_before("torch", "1.3")
+    ):
+        return None  # These two releases took a NumPy integer for a float.
     if is_integer(input) and is_integer(other):
         return truncating(stock, input, other, **options)
     if is_float(input) and not isinstance(input, torch.Tensor):  # A number on the left took the tensor's dtype.
-        return partial(toward_zero, int(input), other)
+        return truncating(stock, int(input), other)
     return None
 
 
@@ -58,7 +53,7 @@ def divide_reflected(stock: Any, tensor: Any, other: Any) -> Any:
 def add_quotient(stock: Any, input: Any, tensor1: Any, tensor2: Any, *, value: Any = 1) -> Any:
     if is_integer_tensor(tensor1) and is_integer_tensor(tensor2):
         add = input.add_ if stock.__name__ == "addcdiv_" else input.add
-        return partial(add, toward_zero(value * tensor1, tensor2))
+        return partial(add, torch.div(value * tensor1, tensor2, rounding_mode="trunc"))
     return None
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from compatshim import Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
-from compatshim.era.old_code import is_old
 from compatshim.era.rules import OnCall, OnOperator, OnStore
 from compatshim.era.wrapping import (
+    era_is_before,
     wrap_for_old_objects,
 )
 
@@ -21,33 +21,33 @@ torch = deferred("torch", globals())
 WRITES = "fill_ zero_ copy_ add_ sub_ mul_ div_ clamp_ normal_ uniform_"
 
 
-def allow_writes(outputs: Any) -> Any:
-    autograd = torch._C._autograd
-    for output in outputs if isinstance(outputs, (tuple, list)) else [outputs]:
-        if needs_gradient(output) and output._base is not None:
-            autograd._set_creation_meta(output, autograd.CreationMeta.DEFAULT)
-    return outputs
-
-
 def writable_pieces(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
-    if needs_gradient(tensor) and is_eager():
-        return partial(lambda: allow_writes(stock(tensor, *args, **kwargs)))
-    return None
+    """torch keeps the old, unchecked forms for its own recurrent layers."""
+    if not (needs_gradient(tensor) and type(tensor) is torch.Tensor and is_eager()):
+        return None
+    name = stock.__name__
+    if name == "unbind":
+        return partial(writable_slices, tensor, *args, **kwargs) if era_is_before("torch", "1.5") else None
+    if not args:
+        return None
+    if name == "split" and not isinstance(args[0], int):
+        name = "split_with_sizes"
+    return partial(getattr(torch, f"unsafe_{name}"), tensor, *args, **kwargs)
 
 
-def writable_results_of_functions(changes: Changes, torch: Any) -> None:
-    def is_defined_by_old_code(function: Any, *args: Any, **kwargs: Any) -> bool:
-        return hasattr(function.forward, "__code__") and is_old(function.forward.__code__.co_filename)
-
-    def apply(stock: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return allow_writes(stock(*args, **kwargs))
-
-    if "apply" in vars(torch.autograd.Function):
-        changes.wrap(torch.autograd.Function, "apply", when=is_defined_by_old_code, fix=apply, notes_use=False)
+def writable_slices(tensor: Any, dim: int = 0) -> Any:
+    return tuple(piece.squeeze(dim) for piece in tensor.unsafe_split(1, dim)) if tensor.size(dim) else ()
 
 
-def can_mark_views(torch: Any) -> bool:
-    return hasattr(torch._C._autograd, "_set_creation_meta")
+def as_an_ordinary_view(output: Any) -> Any:
+    autograd = torch._C._autograd
+    if needs_gradient(output) and output._base is not None and hasattr(autograd, "_set_creation_meta"):
+        autograd._set_creation_meta(output, autograd.CreationMeta.DEFAULT)
+    return output
+
+
+def writable_result(stock: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
+    return partial(lambda: as_an_ordinary_view(function.apply(*args, **kwargs))) if is_eager() else None
 
 
 def relu_that_keeps_its_input(stock: Any, input: Any, inplace: bool = False) -> Any:
@@ -87,6 +87,11 @@ def store_into_a_leaf(tensor: Any, index: Any, value: Any) -> None:
 
 def store_a_copy(tensor: Any, index: Any, value: Any) -> None:
     tensor[index] = value.clone()
+
+
+def store_under_bool_masks(tensor: Any, index: Any, value: Any) -> None:
+    parts = index if isinstance(index, tuple) else (index,)
+    tensor[tuple(it.bool() if getattr(it, "dtype", None) is torch.uint8 else it for it in parts)] = value
 
 
 def copy_over_itself(stock: Any, tensor: Any, source: Any, *args: Any, **kwargs: Any) -> Any:
@@ -142,9 +147,10 @@ PATCHES = [
         "b).backward()\nx.grad.tolist()",
         old_value="[6.0, 2.0]",
         remedy="Use the out-of-place operation.",
-        rules=[OnCall("torch", both("split chunk unbind split_with_sizes"), writable_pieces)],
-        apply=writable_results_of_functions,
-        probe=can_mark_views,
+        rules=[
+            OnCall("torch", both("split chunk unbind split_with_sizes"), writable_pieces),
+            OnCall("torch.autograd.function", "FunctionMeta.apply", writable_result),
+        ],
         symptoms=[r"Output \d+ of \w+ is a view and (is being|its base .* has been) modified inplace"],
     ),
     Behaviour(
@@ -161,5 +167,15 @@ PATCHES = [
         ],
         apply=relu_layers_keep_their_input,
         symptoms=[r"modified by an inplace operation: .* output 0 of ReluBackward0"],
+    ),
+    Behaviour(
+        "torch.era.writes_under_byte_masks",
+        changed="2.1",
+        then="`x[mask] = 0` takes a uint8 mask.",
+        now="`x[mask] = 0` refuses a uint8 mask.",
+        example="x, mask = torch.ones(2), torch.ByteTensor([1, 0])\nx[mask] = 0\nx.tolist()",
+        old_value="[0.0, 1.0]",
+        remedy="Call `.bool()` on the mask.",
+        rules=[OnStore("torch", "masked_fill_ only supports boolean masks", store_under_bool_masks)],
     ),
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from compatshim import Changes
+from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
@@ -70,6 +70,12 @@ def drop_in_order_in_layers(changes: Changes, torch: Any) -> None:
     run_forward_as_old_code(changes, torch.nn.Dropout, lambda layer, input: layer.training and is_scattered(input))
 
 
+def drop_channels(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
+    if input.dim() not in (2, 3, 4):
+        return None
+    return partial(lambda: stock(input[(..., *[None] * (5 - input.dim()))], *args, **kwargs).view_as(input))
+
+
 def views_a_turned_tensor(node: Any, source: Any) -> bool:
     if source.kind(node) != "Call" or source.last_name(node) != "view":
         return False
@@ -106,6 +112,19 @@ PATCHES = [
         old_value="True",
         remedy="Call `.contiguous()` on the result.",
         rules=[OnCall("torch", both("eq ne lt le gt ge"), contiguous_result)],
+    ),
+    Behaviour(
+        "torch.era.dropout3d_batches",
+        changed="1.11",
+        then="`Dropout3d` takes the first dimension for the batch, however many there are.",
+        now="`Dropout3d` takes an input of fewer than five dimensions for one sample, and drops whole pictures "
+        "of a batch.",
+        example="torch.manual_seed(0)\nlen(nn.Dropout3d()(torch.ones(1, 99, 1, 1)).unique())",
+        old_value="2",
+        remedy="Use `Dropout2d` for pictures.",
+        rules=[OnCall("torch.nn.functional", "dropout3d", drop_channels)],
+        apply=lambda changes, torch: run_forward_as_old_code(changes, torch.nn.Dropout3d),
+        finds=[Call("torch.nn.Dropout3d"), Call("torch.nn.functional.dropout3d")],
     ),
     Behaviour(
         "torch.era.view_of_results",

@@ -38,6 +38,7 @@ def max_takes_the_last(stock: Any, input: Any, dim: Any = None, keepdim: bool = 
 
 
 def argmax_takes_the_last(stock: Any, input: Any, dim: Any = None, keepdim: bool = False, **options: Any) -> Any:
+    input = input.byte() if input.dtype is torch.bool else input  # torch 1.2 took a mask.
     dim = options.pop("axis", dim)
     return partial(last_index, stock.__name__, input, dim, keepdim) if is_ordinary(input) and not options else None
 
