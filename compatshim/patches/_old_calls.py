@@ -1,0 +1,78 @@
+"""For old calls that a row cannot express: the mend depends on a value, or changes the result."""
+
+from __future__ import annotations
+
+import sys
+
+from compatshim import Call
+from compatshim.kit import release, resolve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Sequence
+
+    from compatshim import Changes
+
+
+class OldCall:
+    """Calls of one function or method that raise from the release `since` on.
+
+    address   "module:function" or "module:Class.method"
+    fix       the name of `fix(stock, *args, **kwargs)` in the package's _calls.py, which loads at first use
+    keywords  the calls that pass any of these; or
+    when      the calls for which this is true, whose error matches `symptom`
+
+    The library is asked first, so only list a call that it refuses before it has changed anything.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        since: str,
+        fix: str,
+        *,
+        keywords: str = "",
+        when: Callable[..., object] | None = None,
+        symptom: str = "",
+    ) -> None:
+        self.module, _, self.path = address.partition(":")
+        self.package = self.module.partition(".")[0]
+        self.since, self.fix, self.symptom = since, fix, symptom
+        self.keywords = frozenset(keywords.split())
+        self.when = when or self.passes_a_keyword
+
+    def passes_a_keyword(self, /, *args: Any, **kwargs: Any) -> bool:
+        return not self.keywords.isdisjoint(kwargs)
+
+    def mend(self, stock: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return resolve(f"compatshim.patches.{self.package}._calls:{self.fix}")(stock, *args, **kwargs)
+
+    def watch(self, changes: Changes) -> None:
+        def wrap(module: Any) -> None:
+            class_name, _, name = self.path.rpartition(".")
+            owner = getattr(module, class_name, None) if class_name else module
+            installed = release(sys.modules[self.package].__version__) or ()
+            if installed >= (release(self.since) or ()) and hasattr(owner, name):
+                changes.wrap(owner, name, when=self.when, fix=self.mend, after_failure=True)
+
+        changes.after_import(self.module, wrap)
+
+
+def declare(old_calls: Sequence[OldCall]) -> dict[str, Any]:
+    """The `apply`, `symptoms` and `calls` of the patch that mends them."""
+
+    def apply(changes: Changes, package: Any) -> None:
+        for old_call in old_calls:
+            old_call.watch(changes)
+
+    symptoms, calls = [it.symptom for it in old_calls if it.symptom], []
+    for it in old_calls:
+        for keyword in sorted(it.keywords):
+            symptoms.append(rf"\b{it.path.rpartition('.')[2]}\(\) got an unexpected keyword argument '{keyword}'")
+            calls.append(Call(f"{it.package}.*{it.path.replace('.__init__', '')}", keyword=keyword))
+    return {"apply": apply, "symptoms": symptoms, "calls": calls}
+
+
+def refuse(function: str, keyword: str, remedy: str) -> TypeError:
+    """For a value of an old keyword that nothing imitates. It starts like the library's own error."""
+    return TypeError(f"{function}() got an unexpected keyword argument {keyword!r}; {remedy}")

@@ -1,0 +1,27 @@
+import copy
+import pickle
+
+import torch
+from running import judged_by
+
+
+def described(block):
+    """Its parameters' names, and its result once they hold fixed values."""
+    for weight in block.parameters():
+        weight.data = torch.linspace(-1, 2, weight.numel()).reshape(weight.shape)
+    result = block.double().eval()(torch.linspace(-1, 1, 8 * 9, dtype=torch.float64).reshape(1, 8, 3, 3) / 9)
+    assert b"compatshim" not in pickle.dumps(block) and type(copy.deepcopy(block)) is type(block)
+    assert torch.equal(*(next(it.parameters()) for it in (block, pickle.loads(pickle.dumps(block)))))
+    return list(block.state_dict()), result.detach()[0, :2]
+
+
+@judged_by("torch-1.12")
+def mobilenet_blocks():
+    from torchvision.models.mobilenetv2 import ConvBNActivation, ConvBNReLU
+    from torchvision.models.mobilenetv3 import SqueezeExcitation
+
+    yield described(ConvBNReLU(8, 4, stride=2)), described(ConvBNReLU(8, 8, 1, 1, groups=8))
+    yield (
+        described(ConvBNActivation(8, 2, activation_layer=torch.nn.Hardswish, dilation=2)),
+        described(SqueezeExcitation(8)),
+    )

@@ -1,0 +1,54 @@
+"""python check_rows.py PACKAGE: prints each row that does not hold on the installed release."""
+
+import inspect
+import sys
+import warnings
+
+from compatshim.engine import catalogue
+
+
+def look_up(row):
+    """In a module of its own, like a program with no fallback: the shim hides names from a `try` in the caller's."""
+    module, subject = row.module, row.subject.partition("(")[0]
+    code = f"import {module}.{subject}" if row.kind == "module" else f"from {module} import {subject.split('.')[0]}"
+    names = {"__name__": "program"}
+    exec(code, names)
+    return None if row.kind == "module" else eval(subject, names)
+
+
+def fault_of(row):
+    found = look_up(row)
+    if row.kind in ("keyword", "positional"):
+        parameters = inspect.signature(found).parameters
+        successors = row.successor.split()[0].split(",")
+        takes_any = any(it.kind is it.VAR_KEYWORD for it in parameters.values())
+        if not takes_any and not set(successors) <= {*parameters, "-"}:
+            return f"it takes {list(parameters)}"
+    return None
+
+
+def faults(package):
+    __import__(package)
+    for patch in catalogue.own_patches(package, eras=False):
+        for row in catalogue.rows_of(patch):
+            if not row.is_due(package) or (row.kind == "method" and row.successor.startswith(".")):
+                continue
+            try:
+                fault = fault_of(row)
+            except Exception as error:
+                fault = repr(error)
+            if fault:
+                yield f"{row.name}: {fault}"
+    for row in catalogue.removed_rows(package):
+        if row.is_due(package) and row.subject.isidentifier():
+            try:
+                look_up(row)
+            except (AttributeError, ImportError):
+                continue
+            yield f"{row.name} is listed as removed, but is there"
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for line in faults(sys.argv[1]):
+        print(line)

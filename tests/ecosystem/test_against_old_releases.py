@@ -1,0 +1,63 @@
+"""Each case fails on the newest release, and with the shim gives what an old release gave."""
+
+import functools
+import importlib.util
+import json
+import math
+import sys
+from pathlib import Path
+
+import pytest
+from support import run
+
+CASES = Path(__file__).with_name("cases")
+SLOW_TO_IMPORT = ("librosa", "transformers", "timm", "pytorch_lightning", "torch_geometric")
+
+
+def answers(package):
+    return {
+        case: value for case, value in json.loads((CASES / f"old_{package}.json").read_text()).items() if case != "#"
+    }
+
+
+@functools.lru_cache(maxsize=None)
+def results(package, which):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    variables = {"COMPATSHIM_STRICT": 1, "MPLBACKEND": "agg", "OMP_NUM_THREADS": 1}
+    done = run(sys.executable, CASES / "running.py", CASES / f"old_{package}.py", which, **variables)
+    return json.loads(done.stdout)
+
+
+def differences(found, wanted, place="result"):
+    if isinstance(wanted, dict) and isinstance(found, dict) and found.keys() == wanted.keys():
+        return [it for key in wanted for it in differences(found[key], wanted[key], f"{place}[{key!r}]")]
+    if isinstance(wanted, list) and isinstance(found, list) and len(found) == len(wanted):
+        return [it for at, pair in enumerate(zip(found, wanted)) for it in differences(*pair, f"{place}[{at}]")]
+    if isinstance(wanted, float) and isinstance(found, float):
+        is_same = math.isclose(found, wanted, rel_tol=1e-6, abs_tol=1e-9) or (math.isnan(found) and math.isnan(wanted))
+    else:
+        is_same = found == wanted and type(found) is type(wanted)
+    return [] if is_same else [f"{place} is {found!r}, but was {wanted!r}"]
+
+
+PACKAGES = [file.stem[len("old_") :] for file in sorted(CASES.glob("old_*.py"))]
+EVERY_CASE = [
+    pytest.param(package, case, marks=[pytest.mark.matrix] * (package in SLOW_TO_IMPORT))
+    for package in PACKAGES
+    for case in answers(package)
+]
+
+
+@pytest.mark.parametrize("package, case", EVERY_CASE)
+def test_the_shim_gives_what_the_old_release_gave(package, case):
+    found = results(package, "shim")
+    assert found.keys() == answers(package).keys(), "run `python -m tools.tables.answers`"
+    assert "error" not in found[case]
+    assert differences(found[case]["value"], answers(package)[case]) == []
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("package, case", EVERY_CASE)
+def test_the_case_fails_without_the_shim(package, case):
+    assert "error" in results(package, "stock")[case]

@@ -1,0 +1,29 @@
+"""Every row of every table holds on the installed releases."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, run
+
+sys.path.insert(0, str(ROOT))
+from tools.tables import counts
+from tools.tables.releases import DISTRIBUTIONS
+
+sys.path.pop(0)
+QUICK = ("numpy", "scipy", "pandas", "sklearn", "skimage", "PIL", "matplotlib", "networkx", "h5py")
+
+
+@pytest.mark.parametrize(
+    "package", [pytest.param(it, marks=[pytest.mark.matrix] * (it not in QUICK)) for it in DISTRIBUTIONS]
+)
+def test_every_row_is_served_or_really_gone(package):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    script = Path(__file__).with_name("check_rows.py")
+    assert run(sys.executable, script, package, COMPATSHIM_STRICT=1, MPLBACKEND="agg").stdout == ""
+
+
+def test_the_counts_in_the_docs_are_current():
+    assert counts.table() in counts.PAGE.read_text(encoding="utf-8")

@@ -1,0 +1,87 @@
+"""Writes a package's moves.rows, the patch that serves it, and removed.rows."""
+
+from __future__ import annotations
+
+import fnmatch
+
+from compatshim import Call
+from compatshim.engine import catalogue
+from compatshim.kit import release
+
+from . import calls, names, rows
+from .recordings import Address, history
+from .releases import DISTRIBUTIONS, MOVES_ONLY
+from .rows import MARK, PATCHES, Row
+
+PATCH_FILE = """{mark}
+from compatshim import Patch
+from compatshim.kit import beside, resolve
+
+
+def reproduce() -> None:
+    old = resolve("{old}")
+    assert old == resolve("{new}")
+
+
+PATCH = Patch(
+    "{package}.moves",
+    fault="{distribution} has moved or renamed things that old code uses, or changed how they are called.",
+    fix="Leads each old form to the same definition in the installed release.",
+    remedy="Use the successor that `compatshim scan` names.",
+    link="https://pypi.org/project/{distribution}/#history",
+    releases=">={release}",
+    rows=beside(__file__),
+    reproducer=reproduce,
+)
+"""
+
+
+def is_mended_by_hand(row: Row, by_hand: list[Row], declared: list[Call]) -> bool:
+    """A callable has several addresses, so those rows are matched by their subject alone."""
+    if row.kind in ("name", "module") or not ("." in row.subject or "(" in row.subject or row.kind == "positional"):
+        return False
+    if any(it.subject == row.subject for it in by_hand if it.kind not in ("name", "module")):
+        return True
+    function, _, keyword = f"{row.section}.{row.subject}".rstrip(")").partition("(")
+    return any(keyword and call.keyword == keyword and fnmatch.fnmatch(function, call.name) for call in declared)
+
+
+def example(package: str, mends: list[Row]) -> tuple[str, str, str]:
+    """The release, old address and successor of the earliest move that every later release shows."""
+    moves = [(row.release, row.section, row.subject, row.successor) for row in mends if row.kind == "name"]
+    for row in mends:
+        if row.kind == "module" and row.successor != "-":
+            old = f"{row.section}.{row.subject}"
+            had = next(it for it in history(package)[::-1] if old in it.modules)
+            defined = [name for name, thing in had.modules[old].items() if thing.home in (old, row.successor)]
+            kept = [name for name in defined if name in history(package)[-1].modules[row.successor]]
+            moves += [(row.release, old, name, f"{row.successor}:{name}") for name in kept]
+    for since, module, name, successor in sorted(moves, key=lambda it: (release(it[0]), it[3][0] == "=", it)):
+        later = [it for it in history(package) if release(it.release) >= release(since)]
+        is_gone = all(name not in it.modules.get(module, ()) for it in later)
+        stays = successor[1:].isdigit() or all(it.get(Address(*successor.partition(":")[::2])) for it in later)
+        if name[0] != "_" and is_gone and stays:
+            return since, f"{module}:{name}", successor
+    raise LookupError(f"{package} has no move that could serve as its reproducer")
+
+
+def write_tables(package: str) -> None:
+    by_hand = rows.handwritten(package)
+    declared = [call for patch in catalogue.own_patches(package, eras=False) for call in patch.calls]
+    found = names.name_rows(package, by_hand)
+    for row in calls.call_rows(package):
+        if is_mended_by_hand(row, by_hand, declared):
+            continue
+        if package in MOVES_ONLY and row.kind == "method":
+            row = row._replace(kind="removed", successor=f"It is now `{row.successor[1:]}`.")
+        found.append(row)
+    mends = [row for row in found if row.kind != "removed"]
+    folder = PATCHES / package
+    rows.write(folder / "removed.rows", [row for row in found if row.kind == "removed"])
+    for stale in folder.glob("moves.*"):
+        stale.unlink()
+    if mends:
+        since, old, new = example(package, mends)
+        rows.write(folder / "moves.rows", mends)
+        facts = {"package": package, "distribution": DISTRIBUTIONS[package], "release": since, "old": old, "new": new}
+        (folder / "moves.py").write_text(PATCH_FILE.format(mark=MARK, **facts), encoding="utf-8")
