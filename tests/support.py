@@ -7,6 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 STACKS = ROOT / ".nox" / "stacks"
 
@@ -43,8 +45,17 @@ def release(module):
 def stack_python(name):
     """The interpreter of another stack of the matrix; noxfile.py builds those that a run needs."""
     interpreter = STACKS / name / "bin" / "python"
-    assert interpreter.exists(), f"the stack {name} is not built; run this test through `make test`"
+    if not interpreter.exists():
+        pytest.skip(f"the stack {name} is not built; `make test` builds it")
     return interpreter
+
+
+def names_in_rows(patch_id):
+    """The (module, name) of each `name` row of that patch."""
+    from compatshim.engine import catalogue, lifecycle
+
+    patch = next(patch for patch in lifecycle.patches() if patch.id == patch_id)
+    return [(row.module, row.subject) for row in catalogue.rows_of(patch) if row.kind == "name"]
 
 
 def overlay(*pins):

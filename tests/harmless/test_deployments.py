@@ -25,7 +25,7 @@ def write(folder, name, *parts):
 def test_data_loader_workers(method, tmp_path):
     program = f"""
         def report(_):
-            return mended(), hasattr(torch, "rfft")
+            return mended(), callable(torch.fft)
 
         if __name__ == "__main__":
             import compatshim

@@ -1,32 +1,27 @@
 import sys
 
-import numpy as np
 import pytest
-from support import python
-
-from compatshim.patches.numpy import aliases
+from support import names_in_rows, python
 
 
 def test_every_numpy_name_resolves_and_warns_as_before():
+    pytest.importorskip("numpy")
+    names = [name for _, name in names_in_rows("numpy.aliases")]
     program = f"""
         import warnings, numpy
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            present = [name for name in {list(aliases.NAMES)} if hasattr(numpy, name)]
-        print([(str(it.message), it.filename, it.lineno) for it in caught if it.category is DeprecationWarning])
-        print(sorted(dir(numpy)))
-        print(len(present))
+            print([name for name in {names} if hasattr(numpy, name)])
+        print([(str(it.message), it.filename, it.lineno) for it in caught], dir(numpy))
     """
-    *stock, _ = python(program).stdout.splitlines()
-    *shimmed, count = python(program.replace("import ", "import compatshim, ", 1)).stdout.splitlines()
-    assert shimmed == stock
-    assert int(count) == len(aliases.NAMES) or np.__version__ < "1.24"
+    using = f"assert all(getattr(numpy, name) is not None for name in {names})"
+    assert python(program + f"    {using}", COMPATSHIM=1).stdout == python(program).stdout
 
 
-def test_python_itself_is_patched_only_on_request():
-    program = "import compatshim, collections; print(hasattr(collections, 'Mapping'))"
-    assert python(program).stdout == f"{sys.version_info < (3, 10)}\n"
-    assert python(program, COMPATSHIM_ENABLE="python.*").stdout == "True\n"
+def test_python_itself_is_patched_by_default():
+    program = "import compatshim, collections.abc; print(collections.Mapping is collections.abc.Mapping)"
+    assert python(program).stdout == "True\n"
+    assert python(program, check=False, COMPATSHIM_DISABLE="python.*").returncode == (sys.version_info >= (3, 10))
 
 
 @pytest.mark.parametrize("default", ["[]", "{}", "set()", "field(default=[])"])

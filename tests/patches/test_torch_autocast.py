@@ -93,6 +93,12 @@ def test_every_import_form_of_amp_works_first():
     """)
 
 
+def test_the_cuda_scaler_is_the_subclass():
+    general, cuda = torch.amp.GradScaler, torch.cuda.amp.GradScaler
+    assert isinstance(cuda(enabled=False), general) and not isinstance(general("cpu"), cuda)
+    assert pickle.loads(pickle.dumps(general)) is general and b"compatshim" not in pickle.dumps(general)
+
+
 def test_a_scaler_is_copied_whole_and_saved_without_the_shim():
     scaler = torch.amp.GradScaler("cpu", init_scale=4.0)
     assert copy.deepcopy(scaler).scale(torch.ones(())).item() == 4

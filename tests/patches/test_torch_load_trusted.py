@@ -12,14 +12,14 @@ import pytest
 import torch
 from support import python, release
 
-from compatshim.engine import settings
+from compatshim.engine import settings, usage
 
 pytestmark = pytest.mark.skipif(release(torch) < (2, 6), reason="torch.load is unrestricted here")
 
 
 def save(path, lr=0.1):
     path.parent.mkdir(parents=True, exist_ok=True)
-    torch.save({"args": argparse.Namespace(lr=lr)}, path)
+    torch.save({"args": argparse.Namespace(lr=lr), "model": torch.nn.ReLU()}, path)
     return path
 
 
@@ -75,9 +75,29 @@ def test_buffers_are_never_trusted(runs):
 
 def test_an_explicit_wish_and_the_forcing_variable_win(runs, monkeypatch):
     file = save(runs / "last.pt")
-    assert_refused(file, weights_only=True)
+    with pytest.raises(pickle.UnpicklingError):
+        torch.load(file, weights_only=True)
     monkeypatch.setenv("TORCH_FORCE_WEIGHTS_ONLY_LOAD", "1")
-    assert_refused(file)
+    with pytest.raises(pickle.UnpicklingError):
+        torch.load(file)
+
+
+def test_what_the_restricted_loader_reads_is_no_use_of_the_patch(runs):
+    runs.mkdir()
+    torch.save({"step": 3}, runs / "plain.pt")
+    uses = usage.start()
+    uses.clear()
+    assert torch.load(runs / "plain.pt") == {"step": 3} and uses == {}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_torchscript_archive_loads_only_on_trust(runs):
+    runs.mkdir()
+    for file in runs / "script.pt", runs.parent / "script.pt":
+        torch.jit.save(torch.jit.script(torch.nn.ReLU()), str(file))
+    assert torch.load(runs / "script.pt")(-torch.ones(1)) == torch.load(file, weights_only=False)(-torch.ones(1)) == 0
+    with pytest.raises(RuntimeError):
+        torch.load(file)
 
 
 def test_a_missing_file_raises_as_before(runs):
@@ -105,7 +125,7 @@ def write_record(root, *files):
 
 @pytest.fixture
 def package(tmp_path, monkeypatch):
-    folder = tmp_path / "site" / "shipped_weights"
+    folder = tmp_path / "site-packages" / "shipped_weights"
     save(folder / "data" / "net.pt")
     (folder / "__init__.py").touch()
     monkeypatch.syspath_prepend(folder.parent)
@@ -130,6 +150,18 @@ def test_a_record_that_is_not_the_packages_own_counts_for_nothing(package, tmp_p
     write_record(tmp_path, package / "__init__.py", file)
     monkeypatch.syspath_prepend(tmp_path)
     assert_refused(file)
+
+
+@pytest.mark.parametrize("root", [".", "src"])
+def test_a_record_in_the_project_counts_for_nothing(root, tmp_path, monkeypatch):
+    file = save(tmp_path / root / "own_models" / "net.pt")
+    file.with_name("__init__.py").touch()
+    write_record(tmp_path / root, file.with_name("__init__.py"), file)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / root)
+    importlib.import_module("own_models")
+    assert_refused(file)
+    del sys.modules["own_models"]
 
 
 def test_a_folder_imported_as_a_namespace_has_run_no_code(package):

@@ -51,6 +51,27 @@ def test_a_subclass_reads_verbose_and_prints(capsys):
     assert "Adjusting learning rate of group 7 to 5.0000e-01." in capsys.readouterr().out
 
 
+def test_a_plateau_subclass_decides_what_is_better():
+    class Stubborn(lr_scheduler.ReduceLROnPlateau):
+        def is_better(self, a, best):
+            return super().is_better(a + 10, best)
+
+    scheduler = Stubborn(sgd(), factor=0.5, patience=0)
+    for loss in 5.0, 4.0, 3.0:
+        scheduler.step(loss)
+    assert scheduler.optimizer.param_groups[0]["lr"] == 0.25
+
+
+def test_the_old_base_changes_no_class():
+    class Both(lr_scheduler.StepLR, lr_scheduler._LRScheduler):
+        pass
+
+    scheduler = Both(sgd(), 1)
+    assert scheduler.__class__ is Both and copy.copy(scheduler).__class__ is Both
+    if release(torch) >= (2, 0):
+        assert type("Reversed", (lr_scheduler._LRScheduler, lr_scheduler.StepLR), {})(sgd(), 1).step_size == 1
+
+
 def test_other_wrong_arguments_still_raise():
     for args, kwargs in (
         ((1,), {"verbos": True}),

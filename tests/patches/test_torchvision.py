@@ -2,8 +2,9 @@ import importlib
 
 import pytest
 import torch
+from support import names_in_rows
 
-from compatshim.patches.torchvision import moved_names
+import compatshim  # noqa: F401
 
 import torchvision  # isort: skip
 from torchvision.transforms import functional  # isort: skip
@@ -11,9 +12,9 @@ from torchvision.transforms import functional  # isort: skip
 IMAGE = torch.arange(9.0).reshape(1, 3, 3)
 
 
-@pytest.mark.parametrize("module", moved_names.NAMES)
-def test_every_moved_name_resolves(module):
-    assert all(callable(getattr(importlib.import_module(module), name)) for name in moved_names.NAMES[module])
+@pytest.mark.parametrize(("module", "name"), names_in_rows("torchvision.moved_names"))
+def test_every_moved_name_resolves(module, name):
+    assert callable(getattr(importlib.import_module(module), name))
 
 
 def test_a_moved_module_is_an_attribute_too():

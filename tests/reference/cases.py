@@ -144,8 +144,9 @@ def factorizations():
 
 
 def jit_names():
-    names = {name for name in dir(torch.jit) if name[0] != "_"} - {"Any", "supported_ops"}
-    yield sorted(names) + sorted(torch.jit.__all__)
+    names = {}
+    exec("from torch.jit import *", names)
+    yield sorted(names)
 
 
 def grad_scaler():
@@ -192,6 +193,9 @@ def modules():
     yield nn.Sequential(nn.ConvTranspose2d(2, 2, 2), nn.InstanceNorm2d(2), nn.MaxPool2d(2), nn.GroupNorm(1, 2)), image
     yield nn.Sequential(nn.Upsample(scale_factor=2), nn.UpsamplingBilinear2d(scale_factor=2), nn.Dropout2d()), image
     yield nn.AvgPool3d(2), volume
+    yield from ((nn.Conv2d(2, 2, 3, padding=pad, padding_mode="circular"), image) for pad in (2, (1, 2)))
+    yield from ((nn.Upsample(scale_factor=1.6, mode=mode), image) for mode in ("nearest", "bilinear"))
+    yield nn.Upsample(size=5), image
     yield from ((rnn(4, 3, 2), sequence) for rnn in (nn.RNN, nn.LSTM, nn.GRU))
     yield nn.MultiheadAttention(4, 2), sequence, sequence, sequence
     yield from ((table(5, 2), torch.tensor([[0, 3]])) for table in (nn.Embedding, nn.EmbeddingBag))
@@ -200,7 +204,7 @@ def modules():
     yield Holder(nn.ParameterList([nn.Parameter(torch.ones(4))])), sequence
     yield Holder(nn.ParameterDict({"gain": nn.Parameter(torch.ones(4))})), sequence
     if hasattr(nn, "GELU"):
-        yield nn.Sequential(nn.GELU(), nn.Hardswish(), nn.LayerNorm(4)), sequence
+        yield nn.Sequential(nn.GELU(), getattr(nn, "Hardswish", nn.ReLU)(), nn.LayerNorm(4)), sequence
         yield nn.Transformer(4, 2, 1, 1, 8), sequence, sequence
 
 
@@ -209,6 +213,33 @@ def pickled_modules():
         saved = io.BytesIO()
         torch.save((module.eval(), inputs), saved)
         yield saved.getvalue(), plain(module(*inputs))
+
+
+def pickled_transforms():
+    """Each has only one outcome, since releases draw their random numbers differently."""
+    from PIL import Image
+    from torchvision import transforms
+
+    image = Image.fromarray(np.arange(192, dtype=np.uint8).reshape(8, 8, 3))
+    for transform in (
+        transforms.Resize(5),
+        transforms.Scale((3, 5), 3),
+        transforms.CenterCrop(4),
+        transforms.Pad(1),
+        transforms.Grayscale(),
+        transforms.RandomCrop(8),
+        transforms.RandomResizedCrop(4, (1, 1), (1, 1)),
+        transforms.RandomHorizontalFlip(1),
+        transforms.RandomRotation((30, 30), 2),
+        transforms.RandomAffine((90, 90), fillcolor=7),
+        transforms.ColorJitter((2, 2)),
+        transforms.RandomApply([transforms.Resize(2)], 1),
+        transforms.RandomChoice([transforms.Pad(2)]),
+    ):
+        whole = transforms.Compose([transform, transforms.ToTensor(), transforms.Normalize([0.5], [0.5])])
+        saved = io.BytesIO()
+        torch.save((whole, [image]), saved)
+        yield saved.getvalue(), plain(whole(image))
 
 
 def record(group):

@@ -54,10 +54,15 @@ def test_results_match(stack, group, tmp_path):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "stack", [pytest.param("torch-1.1", marks=pytest.mark.matrix), "torch-1.7", "torch-1.8", "torch-1.12"]
+    ("stack", "group"),
+    [
+        pytest.param("torch-1.1", "pickled_modules", marks=pytest.mark.matrix),
+        *((f"torch-{number}", "pickled_modules") for number in ("1.4", "1.7", "1.8", "1.12")),
+        ("torch-1.4", "pickled_transforms"),
+    ],
 )
-def test_pickled_modules_behave_as_they_did(stack, tmp_path, monkeypatch):
+def test_pickles_behave_as_they_did(stack, group, tmp_path, monkeypatch):
     monkeypatch.setattr("__main__.Holder", cases.Holder, raising=False)
-    for saved, want in recorded(stack, "pickled_modules", tmp_path):
+    for saved, want in recorded(stack, group, tmp_path):
         module, inputs = torch.load(io.BytesIO(saved), weights_only=False)
         assert_same(cases.plain(module(*inputs)), want, tolerance=1e-4, where=repr(module))

@@ -32,6 +32,8 @@ class Environment:
 @pytest.fixture(scope="session")
 def dist():
     """The sdist and the wheel that noxfile.py has built."""
+    if not (ROOT / ".nox" / "dist").exists():
+        pytest.skip("the wheel is not built; `make test` builds it")
     return ROOT / ".nox" / "dist"
 
 
