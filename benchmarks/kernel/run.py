@@ -1,4 +1,4 @@
-"""Measures the fused batch norm kernel against stock torch, and prints the tables of docs/kernel.md."""
+"""Measures the fused batch norm kernel against stock torch, and prints the figures of docs/kernel.md."""
 
 from __future__ import annotations
 
@@ -39,18 +39,16 @@ def measure_cells(inductor: list[str]) -> report.Timings:
         x = ways.make_input(layout, dtype, scale)
         for mode in ways.MODES:
             rivals = ways.rivals(x, mode, inductor=scale == 1 and layout in inductor)
-            for threads in report.THREADS:
-                torch.set_num_threads(threads)
-                if scale == 1:
-                    times = timing.race(rivals, 0.05 if layout in ways.TINY else 0.5, 4)
-                else:  # It fits no cache, so there is nothing to warm.
-                    times = timing.race(rivals, 0.5, 2 if layout in ways.STRIDED else 4, warm=False)
-                timings[report.Cell(layout, dtype, scale, mode, threads)] = times
+            if scale == 1:
+                times = timing.race(rivals, 0.1 if layout in ways.TINY else 0.5, 4)
+            else:  # It fits no cache, so there is nothing to warm.
+                times = timing.race(rivals, 0.5, 2 if layout in ways.STRIDED else 4, warm=False)
+            timings[report.Cell(layout, dtype, scale, mode)] = times
     return timings
 
 
 def measure_conformer() -> None:
-    step, row = conformer.training_step(), []
+    step = conformer.training_step()
 
     def step_with(operator: object) -> None:
         torch.batch_norm = operator  # compatshim.enable would take long enough to show.
@@ -60,18 +58,15 @@ def measure_conformer() -> None:
         ways.STOCK: functools.partial(step_with, ways.stock_batch_norm),
         ways.FAST: functools.partial(step_with, torch.batch_norm),
     }
-    for threads in report.THREADS:
-        torch.set_num_threads(threads)
-        times = timing.race(rivals, 0, 12, warm=False)
-        row.append(f"{times[ways.STOCK] / times[ways.FAST]:.2f} (stock takes {times[ways.STOCK] * 1e3:.0f} ms)")
-    head = ["", "1 thread", "2 threads"]
-    report.table("A training step of a Conformer-style block:", head, [["fast patch over stock", *row]])
+    times = timing.race(rivals, 0, 12, warm=False)
+    gain = times[ways.STOCK] / times[ways.FAST]
+    print(f"\nA Conformer-style block trains {gain:.2f}x as fast with the fast patch.")
 
 
 def main() -> None:
     with_inductor = {"none": [], "strided": list(ways.STRIDED), "all": list(ways.LAYOUTS)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plot", type=Path, help="where to draw the plot; needs matplotlib")
+    parser.add_argument("--threads", type=int, default=1, help="more than one is timed by the wall clock")
     parser.add_argument("--cells", action="store_true", help="list every cell's times too")
     parser.add_argument(
         "--inductor",
@@ -85,20 +80,18 @@ def main() -> None:
 
     compatshim.enable("torch.batch_norm_fast")
     torch.manual_seed(0)
+    torch.set_num_threads(options.threads)
     cpu = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     title = ", ".join([f"torch {torch.__version__}", *cpu, str(instruction_set())])
     print(title)
     measure_memory()
     timing.keep_freed_memory()
     timings = measure_cells(with_inductor[options.inductor])
-    for section in (report.headline, report.speed_ups, report.by_layout, report.growth):
-        section(timings)
+    report.figures(timings)
     measure_conformer()
     print(f"\nLoad average: {os.getloadavg()[1]:.1f}. Above 2, other work has disturbed the timings.")
     if options.cells:
         report.every_cell(timings)
-    if options.plot:
-        report.plot(timings, title, options.plot)
 
 
 if __name__ == "__main__":

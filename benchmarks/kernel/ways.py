@@ -60,10 +60,8 @@ def float32_first(x: Any, *rest: Any) -> Any:
 @functools.lru_cache(maxsize=None)
 def compiled() -> Callable[..., Any]:
     import torch._dynamo.config
-    import torch._inductor.config
 
     torch._dynamo.config.cache_size_limit = 100
-    torch._inductor.config.cpp.dynamic_threads = True  # One build for both thread counts.
     return torch.compile(stock, dynamic=False, fullgraph=True)
 
 

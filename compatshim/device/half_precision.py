@@ -9,9 +9,8 @@ from typing import Any
 
 import torch
 
-import compatshim
 from compatshim import Changes
-from compatshim.engine import selection
+from compatshim.engine import selection, state
 from compatshim.kernel.context import is_compiling
 
 from . import placement, target
@@ -28,7 +27,9 @@ def switch_on() -> None:
     if not (_is_decided or is_compiling()):
         _is_decided = True
         if target.is_cpu() and not any(rule.matches(PATCH_ID) for rule in selection.rules()):
-            compatshim.enable(PATCH_ID)
+            # Not `compatshim.enable`, which would warn of every library that has taken an operator by name.
+            selection.add([PATCH_ID], on=True)
+            state.records[PATCH_ID].update()
 
 
 def apply(changes: Changes) -> None:

@@ -185,6 +185,7 @@ def check_half_precision():
         return [it.state for it in compatshim.status() if it.id == "torch.half_on_cpu"] == ["applied"]
 
     assert not is_on()
+    globals()["conv3d"] = torch.conv3d  # As `from torch import conv3d` leaves it; there must be no warning about that.
     model = nn.Sequential(nn.Conv3d(1, 2, 1), nn.AvgPool3d(2), nn.Flatten(), nn.Linear(2, 2)).cuda().half()
     assert is_on() and model(torch.ones(1, 1, 2, 2, 2, device="cuda", dtype=torch.half)).dtype == torch.float16
 
