@@ -70,6 +70,9 @@ class Builder:
         culprit = next((plan.modules[it] for it in failure.through if it in plan.modules), None)
         if not culprit or culprit not in plan.versions or failure.missing in ("apex", *tables.ONLY_WHEN_LISTED):
             return False
+        hint = self.project.hint(culprit)
+        if hint and hint.source.endswith(".py"):  # The project asserts this very release.
+            return False
         self.say(f"{culprit} {plan.versions[culprit]} does not import ({failure.error}); trying a later release")
         self.planner.faults[culprit] = Fault(plan.versions[culprit], f"does not import here: {failure.error}")
         return True
