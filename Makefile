@@ -1,10 +1,11 @@
-# Each target sets up what it needs, under .tools and .nox. ONLY=torch-1.12 picks stacks.
+# Each target sets up what it needs, under .tools and .nox. ONLY=torch-1.12 picks stacks, or packages for `tables`.
 PYTHON ?= python3
 NOX = PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/bin/nox
+TARGETS = test matrix harmless native lint benchmark demo crashes reference tables recordings replay old-suites
 
-.PHONY: test matrix demo lint harmless native benchmark clean
+.PHONY: $(TARGETS) clean
 
-test matrix demo lint harmless native benchmark: .tools/ready
+$(TARGETS): .tools/ready
 	$(NOX) --session $@ -- $(ONLY)
 
 .tools/ready: requirements-dev.txt

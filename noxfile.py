@@ -2,7 +2,6 @@
 
 import glob
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -14,7 +13,6 @@ from stacks import RECORDERS, STACKS
 
 nox.options.default_venv_backend = "none"
 DIST, FOLDER = Path(".nox/dist"), Path(".nox/stacks")
-TEST_TOOLS = ["pytest", "pytest-xdist", "hypothesis", "pip"]
 # pip's local wheel folders mean nothing to uv unless they are handed over.
 FIND_LINKS = [f"--find-links={path}" for path in os.environ.get("PIP_FIND_LINKS", "").split()]
 ready = set()
@@ -35,7 +33,7 @@ def prepare(session, name):
         return python
 
     def install(*arguments, **options):
-        command = "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python, *FIND_LINKS
+        command = "uv", "pip", "install", "--quiet", "--python", python, *FIND_LINKS
         session.run(*command, *arguments, external=True, **options)
 
     if not python.exists():
@@ -45,7 +43,7 @@ def prepare(session, name):
     if name in RECORDERS:
         install(*stack.packages.split())
     else:
-        install("--reinstall-package", "compatshim", build(session), *TEST_TOOLS, *stack.packages.split())
+        install("--reinstall-package", "compatshim", f"{build(session)}[{stack.extra}]", *stack.packages.split())
     if stack.forced:
         install(*stack.forced.split())
     if stack.compiled:
@@ -56,58 +54,110 @@ def prepare(session, name):
     return python
 
 
-def run_tests(session, kinds, recorders=(), markers=""):
+def run_tests(session, kinds, recorders=(), options=()):
     unknown = set(session.posargs) - STACKS.keys()
     if unknown:
         session.error(f"no stack is called {', '.join(unknown)}; there are {', '.join(STACKS)}")
     failed = []
     for name in session.posargs or STACKS:
-        paths = [path for kind in kinds for word in getattr(STACKS[name], kind).split() for path in glob.glob(word)]
+        paths = test_paths(session, name, kinds)
+        if not paths and session.posargs:
+            session.error(f"`make {session.name}` has no tests for {name}; tests/stacks.py says which target has")
         if not paths:
             continue
         for recorder in recorders if any("reference" in path for path in paths) else ():
             prepare(session, recorder)
         session.log(f"===== {name} =====")
         pytest = prepare(session, name).with_name("pytest")
+        arguments = "-q", "-n2", "--dist=loadfile", "--durations=3", f"--ci={STACKS[name].lacks}", *options
         try:
-            options = shlex.split(f"-q -n 2 --dist loadfile --durations 3 -m '{markers}'")
-            session.run(pytest, *options, *sorted(paths), external=True, log=False)
+            session.run(pytest, *arguments, *paths, external=True, log=False)
         except nox.command.CommandFailed:
             failed.append(name)
     if failed:
         session.error(f"failed on {', '.join(failed)}")
 
 
+def test_paths(session, name, kinds):
+    paths = []
+    for kind in kinds:
+        for pattern in getattr(STACKS[name], kind).split():
+            paths += sorted(glob.glob(pattern)) or session.error(f"the stack {name} lists {pattern}, which is gone")
+    return paths
+
+
+def run_on(session, name, *arguments):
+    session.run(prepare(session, name), *arguments, external=True)
+
+
 @nox.session
 def test(session):
-    """The stacks that CI runs."""
-    run_tests(session, ["ci"], ["torch-1.7", "torch-1.8", "torch-1.12", "torch-2.13"], "not matrix")
+    """What CI runs. A stack that is asked for by name runs all its quick tests."""
+    kinds = ["ci", "full"] if session.posargs else ["ci"]
+    run_tests(session, kinds, ["torch-1.4", "torch-1.7", "torch-1.8", "torch-1.12", "torch-2.13"])
 
 
 @nox.session
 def matrix(session):
     """Every stack, with the tests that are too slow for CI."""
-    run_tests(session, ["ci", "full"], [*RECORDERS, "torch-1.8", "torch-1.11", "torch-1.12", "torch-2.13"])
+    recorders = [*RECORDERS, "torch-1.8", "torch-1.11", "torch-1.12", "torch-2.13"]
+    run_tests(session, ["ci", "full"], recorders, ["--matrix"])
 
 
 @nox.session
 def harmless(session):
     """The long comparisons of working programs with the shim on and off."""
-    run_tests(session, ["harmless"])
+    run_tests(session, ["harmless"], options=["--matrix"])
 
 
 @nox.session
 def demo(session):
+    run_on(session, "user", "examples/demo.py", ".nox/demo")
+
+
+@nox.session
+def crashes(session):
     for name in "torch-1.12", "torch-2.13", "torch-2.16":
         prepare(session, name)
-    session.run(sys.executable, "examples/demo.py", FOLDER, external=True, log=False)
+    session.run(sys.executable, "examples/founding_crashes.py", FOLDER, external=True, log=False)
 
 
 @nox.session
 def benchmark(session):
-    """What the shim costs a program that does not need it."""
-    for name in session.posargs or ["torch-1.12", "torch-2.13"]:
-        session.run(prepare(session, name), "benchmarks/overhead.py", external=True)
+    """ONLY picks scripts of benchmarks/. The kernel's and the scatter's have their own commands, in the docs."""
+    for name in session.posargs or ["overhead", "era", "device", "scan", "explain", "setup"]:
+        run_on(session, "torch-2.16", f"benchmarks/{name}.py")
+
+
+@nox.session
+def reference(session):
+    """Rewrites the pages that are generated from the declarations."""
+    session.run(sys.executable, "-m", "compatshim.cli.reference", "docs/patches.md", external=True)
+    run_on(session, "user", "tools/era/write_table.py")
+
+
+@nox.session
+def tables(session):
+    """Records the releases that are new in tools/tables/releases.py, and rewrites the generated rows."""
+    session.run(sys.executable, "-m", "tools.tables", *session.posargs, external=True)
+
+
+@nox.session
+def recordings(session):
+    """Runs the eras' test programs on the old releases, and rewrites their recordings."""
+    run_on(session, "torch-2.16", "tools/era/record.py", *session.posargs)
+
+
+@nox.session
+def replay(session):
+    """Makes the calls that old torch took on the newest."""
+    run_on(session, "torch-2.16", "tools/replay/check.py", *session.posargs)
+
+
+@nox.session(name="old-suites")
+def old_suites(session):
+    """Old libraries' own tests, on their own stack and under an era."""
+    run_on(session, "torch-2.16", "tools/era/suites.py", *session.posargs)
 
 
 @nox.session

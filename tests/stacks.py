@@ -16,6 +16,10 @@ class Stack(NamedTuple):
     compiled: str = ""
     #: Pins that are installed last, against what the packages ask for.
     forced: str = ""
+    #: A regular expression for the reasons of the skips that are expected there. Any other skip fails.
+    lacks: str = ""
+    #: compatshim's own extra.
+    extra: str = "test"
 
 
 CONTRACT = "tests/contract tests/patches/test_numpy_and_python.py"
@@ -29,12 +33,16 @@ ENGINE = "tests/engine tests/shipping"
 SAMPLES = "tests/harmless/test_torch_samples.py"
 TOOLING = "tests/harmless/test_tooling.py"
 CURRENT = "tests/harmless/test_current_libraries.py"
-REFERENCE = "tests/reference/test_against_other_releases.py"
+REFERENCE = "tests/reference"
+DEVICE = "tests/device"
+COMMANDS = "tests/cli tests/setup"
 LIBRARIES = "tests/libraries"
 
 STACKS = {
-    "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping"),
-    "python-3.13": Stack("3.13", "numpy", ci=f"{ENGINE} {CONTRACT}"),
+    # What a user has after the README's first command.
+    "user": Stack("3.12", "", extra="setup"),
+    "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping tests/setup"),
+    "python-3.13": Stack("3.13", "numpy", ci=f"{ENGINE} {CONTRACT} tests/missing/test_python_and_setuptools.py"),
     "torch-1.8": Stack(
         "3.8", "torch==1.8.1 numpy<1.24 torch_geometric==2.3.1", ci=f"{TORCH} {KERNEL} {PYG}", full=TOOLING
     ),
@@ -66,9 +74,19 @@ STACKS = {
     "torch-2.16": Stack(
         "3.12",
         "torch==2.16.0 torchvision==0.29.2 triton==3.9.0 torch_geometric==2.8.1 numpy==2.5.5 scipy==1.16.2 "
-        "pillow==11.0.0 pygame==2.6.1 pyyaml requests tqdm setuptools==84.2.1 expecttest onnx onnxscript",
-        ci=f"{TORCH} {KERNEL} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} tests/cli",
+        "pillow==11.0.0 pygame==2.6.1 pyyaml requests tqdm setuptools==84.2.1 expecttest onnx onnxscript "
+        "ipython coverage pandas==3.0.6",
+        ci=f"{TORCH} {KERNEL} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} {DEVICE} {COMMANDS} tests/era",
         harmless=f"{SAMPLES} tests/harmless/test_numpy_suite.py",
+    ),
+    "ecosystem": Stack(
+        "3.12",
+        "torch==2.16.0 torchvision==0.29.2 torchaudio==2.11.1 torch_geometric==2.8.1 numpy==2.5.5 scipy==1.18.1 "
+        "pandas==3.1.2 scikit-learn==1.10.0 scikit-image==0.26.0 pillow==13.0.0 matplotlib==3.11.2 networkx==3.7 "
+        "pyyaml==6.0.5 librosa==1.0.1 h5py==3.16.0 pytorch-lightning==2.6.6 lightning==2.6.6 transformers==5.27.1 "
+        "timm==1.0.32 soundfile tensorboard openpyxl setuptools==84.2.1",
+        ci="tests/ecosystem tests/missing",
+        full="tests/contract",
     ),
     # On torch 2.16, timm and PyG do not import without the shim, which leaves nothing to compare with.
     "current-libraries": Stack(
@@ -87,4 +105,8 @@ STACKS = {
 }
 
 #: Too old for the shim. They only record what the rebuilt functions are compared with.
-RECORDERS = {"torch-1.1": Stack("3.7", "torch==1.1.0"), "torch-1.7": Stack("3.8", "torch==1.7.1 numpy<1.24")}
+RECORDERS = {
+    "torch-1.1": Stack("3.7", "torch==1.1.0"),
+    "torch-1.4": Stack("3.7", "torch==1.4.0 torchvision==0.5.0 numpy==1.18.5 pillow<7.1"),
+    "torch-1.7": Stack("3.8", "torch==1.7.1 numpy<1.24"),
+}

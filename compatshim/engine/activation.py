@@ -39,6 +39,28 @@ class PackageWatcher(hook.Watcher):
             lifecycle.load_package(self.package.name)
 
 
+class MissWatcher(PackageWatcher):
+    """Loads a package's patches when a program first misses a name in one of its modules."""
+
+    def after(self, module: object, late: bool) -> None:
+        held = vars(module)
+        if self.package.name in state.loaded_packages or "__getattr__" in held or "__dir__" in held:
+            self._load()
+            return
+
+        def __getattr__(name: str) -> object:
+            # `from package import submodule` misses once inside importlib, and so does `__path__` of a plain module.
+            is_importlibs = name.startswith("__") or sys._getframe(1).f_code.co_name == "_handle_fromlist"
+            if is_importlibs or self.package.name in state.loaded_packages:
+                raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
+            self._load()
+            return getattr(module, name)
+
+        ours = {"__getattr__": __getattr__, "__dir__": lambda: [name for name in held if name not in ours]}
+        held.update(ours)
+        state.waiting_for_a_miss.setdefault(self.package.name, []).append((module, ours))
+
+
 class StartUpWatcher(hook.Watcher):
     """Python looks for sitecustomize once every .pth file has added its folders to the path."""
 
@@ -67,6 +89,8 @@ def activate() -> None:
     for package in state.packages.values():
         for name in {*package.imports, *package.stands_in}:
             hook.watch(PackageWatcher(name, package))
+        for name in package.lacks_names:
+            hook.watch(MissWatcher(name, package))
     if _is_starting_up() and "sitecustomize" not in sys.modules:
         hook.watch(StartUpWatcher("sitecustomize"))
     else:

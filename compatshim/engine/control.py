@@ -22,6 +22,7 @@ class PatchStatus(NamedTuple):
 
 def status() -> list[PatchStatus]:
     activation.read_plugins()
+    lifecycle.load_package(state.INTERPRETER)
     patches = lifecycle.patches()
     lifecycle.register(patches)
     records = [state.records[patch.id] for patch in patches]

@@ -140,6 +140,9 @@ def load_package(name: str) -> None:
     """Reads the package's declarations, and from then on keeps its patches up to date."""
     if name not in state.loaded_packages:
         state.loaded_packages.add(name)
+        for module, ours in state.waiting_for_a_miss.pop(name, ()):
+            if module.__getattr__ is ours["__getattr__"]:  # Else a plugin's stands on top of it.
+                del module.__getattr__, module.__dir__
         register(catalogue.own_patches(name, eras=bool(settings.ERA)))
 
 

@@ -14,6 +14,7 @@ class Package:
 
     name          its folder in patches/, and the first part of its patches' ids
     imports       the modules whose import loads those patches; by default `name`
+    lacks_names   the modules in which a look-up that misses loads them, where loading at the import would cost too much
     stands_in     the top-level modules whose absence loads them too, because one of them supplies it
     distribution  its name on the package index; by default `name`
     version       the attribute of its top-level module that holds its release
@@ -25,6 +26,7 @@ class Package:
         name: str,
         *,
         imports: "Sequence[str] | None" = None,
+        lacks_names: "Sequence[str]" = (),
         stands_in: "Sequence[str]" = (),
         distribution: str = "",
         version: str = "__version__",
@@ -32,6 +34,7 @@ class Package:
     ) -> None:
         self.name = name
         self.imports = (name,) if imports is None else tuple(imports)
+        self.lacks_names = tuple(lacks_names)
         self.stands_in = tuple(stands_in)
         self.distribution = distribution or name
         self.version = version
@@ -41,6 +44,8 @@ class Package:
 # The catalogue.
 packages: "dict[str, Package]" = {}
 loaded_packages: "set[str]" = set()
+#: By package: what we have put into each module of its `lacks_names`, until its patches are loaded.
+waiting_for_a_miss: "dict[str, list[tuple[Any, dict[str, Any]]]]" = {}
 folders_searched_for_plugins: "set[str]" = set()
 plugin_distributions: "set[str]" = set()
 #: A lifecycle.Record for each known patch, by id.

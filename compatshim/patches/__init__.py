@@ -5,9 +5,11 @@ import os
 from compatshim.engine.state import INTERPRETER, Package
 
 PACKAGES = [
-    # Nearly every program imports collections. The others are for one that does not.
     Package(
-        INTERPRETER, imports=["collections", "distutils", "random"], stands_in=["distutils", "imghdr", "imp", "pipes"]
+        INTERPRETER,
+        imports=["configparser", "dataclasses", "distutils", "pkgutil", "random", "threading"],
+        lacks_names=["base64", "collections", "fractions", "inspect", "time"],
+        stands_in=["distutils", "imghdr", "imp", "pipes", "six.moves"],
     ),
     # A launched rank may parse its arguments before it imports torch.
     Package(
