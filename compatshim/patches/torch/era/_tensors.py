@@ -31,7 +31,9 @@ def is_float(value: Any) -> bool:
 
 
 def needs_gradient(value: Any) -> bool:
-    return isinstance(value, torch.Tensor) and value.requires_grad and torch.is_grad_enabled()
+    """Never while tracing: the tracer checks its graph against one that it makes without gradients."""
+    is_tracked = isinstance(value, torch.Tensor) and value.requires_grad and torch.is_grad_enabled()
+    return is_tracked and not torch.jit.is_tracing()
 
 
 def is_eager() -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
 from typing import Any
 
@@ -23,7 +24,10 @@ def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
     from compatshim.era import changed, syntax
 
     assert session.era is not None
-    tree = syntax.parse("".join(linecache.getlines(filename)), filename)
+    try:
+        tree = syntax.parse("".join(linecache.getlines(filename)), filename)
+    except SyntaxError:  # A notebook's cell with magics in it.
+        return []
     source = changed.Source(tree)
     found = set(changed_lines(tree, session.era))
     for node in source.nodes():
@@ -37,20 +41,25 @@ def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
 
 
 def warn_of_changed_lines(changes: Changes, torch: Any) -> None:
-    def is_old_function(context: Any, *args: Any, **kwargs: Any) -> bool:
-        return bool(context.filename) and is_old(context.filename)
+    def is_old_function(function: Any, *args: Any, **kwargs: Any) -> bool:
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        return code is not None and is_old(code.co_filename)
 
-    def build(stock: Any, context: Any, definition: Any, *args: Any, **kwargs: Any) -> Any:
-        lines = range(context.file_lineno, context.file_lineno + definition.end_lineno)
-        for line, id in changed_in(context.filename, lines):
+    def parse(stock: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
+        parsed = stock(function, *args, **kwargs)
+        filename = inspect.unwrap(function).__code__.co_filename
+        lines, first = inspect.getsourcelines(function)
+        for line, id in changed_in(filename, range(first, first + len(lines))):
             changes.note_use()
             reporting.warn(
-                f"{context.filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
+                f"{filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
                 f"({id}). {state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
             )
-        return stock(context, definition, *args, **kwargs)
+        return parsed
 
-    changes.wrap(torch.jit.frontend, "build_def", when=is_old_function, fix=build, notes_use=False)
+    frontend = torch.jit.frontend
+    reader = "parse_def" if hasattr(frontend, "parse_def") else "get_source_lines_and_file"
+    changes.wrap(frontend, reader, when=is_old_function, fix=parse, notes_use=False)
 
 
 PATCH = Behaviour(
