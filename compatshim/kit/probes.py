@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import threading
 from typing import Any, Callable
 
 from ..engine import versions
 
 FIRST_UNTRIED = (2, 17)
-# Anything else, such as running out of memory, says nothing about the kernel.
-_ABOUT_DTYPES = r"(?i)not implemented for|scalar ?type|dtype|expected.*type|INTERNAL ASSERT|Half|BFloat16"
 
 
 def autocast_dtype(device_type: str) -> Any:
@@ -40,11 +37,16 @@ def still_raises(call: Callable[[], object]) -> bool:
     return False
 
 
-def refuses_dtypes(call: Callable[[], object], device_type: str = "cpu", autocast: Any = None) -> bool:
-    return bool(re.search(_ABOUT_DTYPES, error_of(call, device_type, autocast)))
+def refuses_dtypes(call: Callable[..., object], *dtypes: Any, device_type: str = "cpu", autocast: Any = None) -> bool:
+    """Whether `call(*dtypes)` fails, although it works in float32. So no error's wording has to be known."""
+    import torch
+
+    if error_of(lambda: call(*dtypes), device_type, autocast) is None:
+        return False
+    return error_of(lambda: call(*(dtype and torch.float32 for dtype in dtypes)), device_type, None) is None
 
 
-def error_of(call: Callable[[], object], device_type: str, autocast: Any) -> str:
+def error_of(call: Callable[[], object], device_type: str, autocast: Any) -> Exception | None:
     """Runs `call` in a thread of its own, where the caller's tracers, modes and fake tensors do not reach."""
     import torch
 
@@ -59,9 +61,9 @@ def error_of(call: Callable[[], object], device_type: str, autocast: Any) -> str
                     stack.enter_context(torch.cuda.amp.autocast())
                 call()
         except Exception as error:
-            errors.append(str(error))
+            errors.append(error)
 
     thread = threading.Thread(target=attempt, name="compatshim probe", daemon=True)
     thread.start()
     thread.join()
-    return "".join(errors)
+    return errors[0] if errors else None

@@ -7,7 +7,7 @@ import pytest
 import torch
 from support import release
 
-import compatshim  # noqa: F401
+import compatshim
 
 import torch_geometric  # isort: skip
 from torch_geometric import data as pyg  # isort: skip
@@ -58,9 +58,12 @@ def test_every_tensor_moves():
 
 
 @pytest.mark.parametrize("target", [torch.int64, torch.bool, torch.complex64, torch.zeros(1, dtype=torch.int32)])
-def test_a_dtype_that_is_not_floating_is_refused(target):
-    with pytest.raises(TypeError, match="floating dtype"):
+def test_a_dtype_that_is_not_floating_gets_pygs_own_error(target):
+    with compatshim.disabled("*"), pytest.raises(TypeError) as stock:
         graph().to(target)
+    with pytest.raises(TypeError) as ours:
+        graph().to(target)
+    assert str(ours.value) == str(stock.value)
 
 
 def test_errors_are_not_hidden():

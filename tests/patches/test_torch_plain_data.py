@@ -82,8 +82,8 @@ def load(tmp_path):
 @pytest.mark.parametrize("protocol", [2, 5])
 @pytest.mark.parametrize("value", [*VALUES, *(wrap(1) for wrap in CONTAINERS.values())], ids=lambda it: repr(it)[:30])
 def test_inert_data_is_read(load, value, protocol):
-    loaded = load(value, protocol)
-    assert type(loaded) is type(value) and repr(loaded) == repr(value)
+    loaded, in_full = load(value, protocol), load(value, protocol, weights_only=False)
+    assert type(loaded) is type(value) and repr(loaded) == repr(in_full)
 
 
 @pytest.mark.parametrize("container", CONTAINERS)

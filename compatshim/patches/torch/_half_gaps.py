@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
+import functools
+import math
 from typing import Any
 
-from compatshim.kit.probes import autocast_dtype, error_of
+from compatshim.kit.probes import autocast_dtype, refuses_dtypes
 from compatshim.kit.widening import in_float32, leaves, mapped, written_to
 
-MISSING_KERNEL = (
-    r"not implemented for '?(Half|BFloat16)|(Half|BFloat16).* is not supported"
-    r"|[Ll]ow precision dtypes|only supports floating-point dtypes"
-)
+LARGEST_HALF = 65504.0
 
 
 class Operator:
@@ -43,8 +41,8 @@ class Operator:
         recording, autocast = self.torch.is_grad_enabled(), autocast_dtype("cpu")
         kind = recording, autocast, tuple(kwargs), tuple(map(self.kind_of, operands))
         if kind not in self.lacks_kernel:
-            error = self.attempt(mapped(self.blueprint, (args, kwargs)), recording, autocast)
-            self.lacks_kernel[kind] = bool(re.search(MISSING_KERNEL, error))
+            call = functools.partial(self.attempt, mapped(self.blueprint, (args, kwargs)), recording)
+            self.lacks_kernel[kind] = refuses_dtypes(call, dtype, autocast=autocast)
         return self.lacks_kernel[kind]
 
     def kind_of(self, operand: Any) -> Any:
@@ -59,17 +57,22 @@ class Operator:
     def blueprint(self, operand: Any) -> Any:
         return Blueprint(operand) if isinstance(operand, self.torch.Tensor) else operand
 
-    def attempt(self, blueprints: Any, recording: bool, autocast: Any) -> str:
+    def attempt(self, blueprints: Any, recording: bool, dtype: Any) -> None:
+        """The call, with `dtype` in the place of its 16-bit one."""
         torch = self.torch
 
-        def call() -> None:
-            with torch.random.fork_rng(devices=[], enabled=self.random), torch.set_grad_enabled(recording):
-                args, kwargs = mapped(lambda it: it.build(torch) if isinstance(it, Blueprint) else it, blueprints)
-                outputs = [it for it in leaves(self.stock(*args, **kwargs)) if getattr(it, "requires_grad", False)]
-                if outputs:
-                    torch.autograd.backward([it.float().sum() for it in outputs])
+        def build(operand: Any) -> Any:
+            if isinstance(operand, Blueprint):
+                return operand.build(torch, dtype if operand.dtype in self.halves else operand.dtype)
+            if isinstance(operand, float) and math.isfinite(operand):  # An overflow is no missing kernel.
+                return max(-LARGEST_HALF, min(operand, LARGEST_HALF))
+            return dtype if any(operand is half for half in self.halves) else operand
 
-        return error_of(call, "cpu", autocast)
+        with torch.random.fork_rng(devices=[], enabled=self.random), torch.set_grad_enabled(recording):
+            args, kwargs = mapped(build, blueprints)
+            outputs = [it for it in leaves(self.stock(*args, **kwargs)) if getattr(it, "requires_grad", False)]
+            if outputs:
+                torch.autograd.backward([it.float().sum() for it in outputs])
 
     def compute(self, stock: Any, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         dtype = self.half_dtype(list(leaves((args, tuple(kwargs.values())))))
@@ -82,6 +85,6 @@ class Blueprint:
     def __init__(self, tensor: Any) -> None:
         self.shape, self.dtype, self.requires_grad = tuple(map(int, tensor.shape)), tensor.dtype, tensor.requires_grad
 
-    def build(self, torch: Any) -> Any:
-        value = 0.5 if self.dtype.is_floating_point else 0
-        return torch.full(self.shape, value, dtype=self.dtype, device="cpu").requires_grad_(self.requires_grad).clone()
+    def build(self, torch: Any, dtype: Any) -> Any:
+        value = 0.5 if dtype.is_floating_point else 0
+        return torch.full(self.shape, value, dtype=dtype, device="cpu").requires_grad_(self.requires_grad).clone()

@@ -95,7 +95,7 @@ def fails(
     if is_ordinary_input and set(dtypes[1:]) <= {torch.float32, None}:
         return False
 
-    def call() -> None:
+    def call(*dtypes: Any) -> None:
         input = torch.ones([2] * (rank - 1) + [4], dtype=dtypes[0], device=device)
         if layout == "strided":
             input = input[..., ::2]
@@ -105,7 +105,7 @@ def fails(
         rest = [dtype and torch.ones(input.size(1) * step, dtype=dtype, device=device)[::step] for dtype in dtypes[1:]]
         torch._C._VariableFunctions.batch_norm(input, *rest, training, 0.1, 1e-5, True)
 
-    return refuses_dtypes(call, device.type, autocast)
+    return refuses_dtypes(call, *dtypes, device_type=device.type, autocast=autocast)
 
 
 def reproduce() -> None:

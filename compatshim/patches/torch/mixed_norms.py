@@ -27,18 +27,18 @@ SAMPLES: dict[str, Any] = {
 def broken_pass(name: str, dtype: Any, present: tuple[bool, ...], device: Any, autocast: Any) -> str | None:
     import torch
 
-    def forward() -> Any:
+    def forward(dtype: Any) -> Any:
         input = torch.ones(2, 2, 2, dtype=dtype, device=device, requires_grad=True)
         rest = [torch.ones(2, dtype=torch.float32, device=device) if is_given else None for is_given in present]
         return getattr(torch._C._VariableFunctions, name)(*SAMPLES[name](input, *rest))
 
-    def backward() -> None:
-        output = forward()
+    def backward(dtype: Any) -> None:
+        output = forward(dtype)
         output.grad_fn(torch.ones_like(output))  # Starting autograd's engine would bar forked children from it.
 
-    if refuses_dtypes(forward, device.type, autocast):
+    if refuses_dtypes(forward, dtype, device_type=device.type, autocast=autocast):
         return "forward"
-    return "backward" if refuses_dtypes(backward, device.type, autocast) else None
+    return "backward" if refuses_dtypes(backward, dtype, device_type=device.type, autocast=autocast) else None
 
 
 def mend(changes: Changes, torch: Any, name: str) -> None:

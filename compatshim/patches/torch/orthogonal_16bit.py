@@ -13,7 +13,7 @@ def lacks_qr(dtype: Any, device: Any) -> bool:
     import torch
 
     # Not torch.linalg.qr, which torch.half_on_cpu may have mended.
-    return refuses_dtypes(lambda: torch._C._linalg.linalg_qr(torch.ones(1, 1, dtype=dtype, device=device)))
+    return refuses_dtypes(lambda dtype: torch._C._linalg.linalg_qr(torch.ones(1, 1, dtype=dtype, device=device)), dtype)
 
 
 def stock_fails(tensor: Any, *args: Any, **kwargs: Any) -> bool:

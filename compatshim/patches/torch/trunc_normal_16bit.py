@@ -17,7 +17,7 @@ def lacks_kernels(dtype: Any, device: Any) -> bool:
     import torch
 
     stock = torch._C._VariableFunctions
-    return refuses_dtypes(lambda: stock.erfinv(torch.zeros(1, dtype=dtype, device=device)))
+    return refuses_dtypes(lambda dtype: stock.erfinv(torch.zeros(1, dtype=dtype, device=device)), dtype)
 
 
 def stock_is_wrong(tensor: Any, mean: float, std: float, a: float, b: float, generator: Any = None) -> bool:

@@ -1,6 +1,5 @@
 # needs: fastai==1.0.61 fastprogress==1.0.3 pandas pytz python-dateutil six
-# needs: matplotlib contourpy cycler fonttools kiwisolver pyparsing setuptools==69.5.1
-# env: COMPATSHIM_ENABLE=python.*
+# needs: matplotlib contourpy cycler fonttools kiwisolver pyparsing
 import torch
 from fastai.vision import DataBunch, Image, Learner, perspective_warp
 

@@ -1,5 +1,5 @@
 # needs: pytorch-lightning==1.0.8 future fsspec==2023.12.2
-# needs: tensorboard==2.18.0 protobuf==4.25.3 absl-py six setuptools==69.5.1
+# needs: tensorboard==2.18.0 protobuf==4.25.3 absl-py six
 # env: COMPATSHIM_TRUST=.
 import pytorch_lightning as pl
 import torch

@@ -1,5 +1,4 @@
-# needs: monai==0.5.3 setuptools==69.5.1
-# env: COMPATSHIM_ENABLE=python.*
+# needs: monai==0.5.3
 import numpy as np
 import torch
 from monai.losses import DiceLoss
