@@ -19,12 +19,17 @@ def package_of(patch):
     return name if name in state.packages else patch.target.partition(".")[0]
 
 
-PATCHES = {
-    patch.id: patch
-    for patch in lifecycle.patches()
-    if (patch.target == "python" or patch.if_missing or importlib.util.find_spec(package_of(patch)))
-    and not patch.trial_variables()  # Those have suites of their own.
-}
+def preload(id):
+    return "torch" if id.startswith("torch") else ""
+
+
+def can_be_tried(patch):
+    needed = preload(patch.id) if patch.if_missing else package_of(patch)
+    return needed in ("", "python") or importlib.util.find_spec(needed)
+
+
+# Those that need variables, such as an era, have suites of their own.
+PATCHES = {patch.id: patch for patch in lifecycle.patches() if can_be_tried(patch) and not patch.trial_variables()}
 VARIABLES = {
     "stock": {"COMPATSHIM": "0"},
     "shim_first": {"COMPATSHIM_ENABLE": "*", "COMPATSHIM_STRICT": "1"},
@@ -32,10 +37,6 @@ VARIABLES = {
     "undo": {"COMPATSHIM_ENABLE": "*", "COMPATSHIM_STRICT": "1"},
 }
 every_patch = pytest.mark.parametrize("id", PATCHES)
-
-
-def preload(id):
-    return "torch" if id.startswith("torch") else ""
 
 
 @functools.lru_cache(maxsize=None)

@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "kernel": {"engine"},
     "startup": {"engine"},
     "era": {"engine", "kit"},
-    "device": {"engine", "kit", "era"},
+    "device": {"engine", "kit", "era", "kernel"},
     "patches": {"engine", "kit", "era", "device", "kernel"},
     "cli": {"engine", "kit", "era", "kernel", "startup"},
 }

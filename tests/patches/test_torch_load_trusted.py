@@ -35,6 +35,15 @@ def runs(tmp_path):
     settings.TRUSTED_FOLDERS.pop()
 
 
+@pytest.mark.parametrize("size", [1, 100_000])
+def test_a_buffer_in_the_old_format_is_read_from_its_position(size):
+    buffer = io.BytesIO(b"header")
+    buffer.seek(6)
+    torch.save(torch.ones(size), buffer, _use_new_zipfile_serialization=False)
+    buffer.seek(6)
+    assert torch.load(buffer, weights_only=False).sum() == size
+
+
 def test_a_trusted_file_loads_however_it_is_given(runs):
     file = save(runs / "deep" / "last.pt")
     (runs.parent / "link.pt").symlink_to(file)

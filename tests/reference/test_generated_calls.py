@@ -13,6 +13,18 @@ from compatshim.engine import catalogue, lifecycle
 HANDWRITTEN_TABLES = "torch.moved_names", "torch.six", "torchvision.moved_names", "numpy.aliases"
 #: Calls that an old release refused and a later one took, or that the name's other releases took.
 TAKEN_BY_ANOTHER_RELEASE = ("lambda x, *rest: x.masked_fill_", "lambda x, index, value", "torch.matrix_rank")
+#: Aliases of functions that NumPy itself has changed for such input: `all` of a dict or a string, and promotion.
+CHANGED_IN_NUMPY = tuple(f"np.{name}[{odd}" for name in ("alltrue", "sometrue") for odd in ("'{", '"'))
+CHANGED_IN_NUMPY += ("np.trapz[('MaskedArray float32'",)
+#: Their signatures differ from those recorded here, for a reason.
+DIFFER_WITH_REASON = {
+    "Kernel": "a record that only torch builds",
+    "OptState": "an enum, whose signature is Python's",
+    "_get_global_rank": "torch still serves it",
+    "build_table": "it has the parameters of torch 1.9, the last release with it",
+    "_LRScheduler": "torch.scheduler_verbose mends it",
+    "resnet_fpn_backbone": "torchvision's decorator takes `pretrained`",
+}
 
 
 def same(got, want):
@@ -39,6 +51,7 @@ def same(got, want):
 def test_generated_calls(stack, group, tmp_path):
     run(stack_python(stack), generated.__file__, group, tmp_path / "recorded", COMPATSHIM=0)
     pairs = list(zip(pickle.loads((tmp_path / "recorded").read_bytes()), generated.record(group)))
+    pairs = [pair for pair in pairs if not pair[0][0].startswith(CHANGED_IN_NUMPY)]
     taken = [(call, want, got) for (call, want), (_, got) in pairs if want is not None]
     assert [(call, want, got) for call, want, got in taken if got is not None and not same(got, want)] == []
     assert sum(got is not None for _, _, got in taken) >= 0.9 * len(taken) > len(pairs) / 4
@@ -50,6 +63,7 @@ def test_generated_calls(stack, group, tmp_path):
 def test_an_alias_takes_the_arguments_that_the_original_took(stack):
     rows = [row for patch in lifecycle.patches() if patch.id in HANDWRITTEN_TABLES for row in catalogue.rows_of(patch)]
     addresses = [f"{row.module}:{row.subject}" for row in rows if row.kind == "name"]
+    addresses = [it for it in addresses if it.partition(":")[2] not in DIFFER_WITH_REASON]
     old = json.loads(run(stack_python(stack), signatures.__file__, *addresses, COMPATSHIM=0).stdout)
     refused = []
     for address, parameters in old.items():

@@ -31,7 +31,11 @@ def rewinder(f: Any) -> Callable[[], object]:
 
 def archive(f: Any) -> Any:
     """torch's own reader of the file; None if it is not in the zip format. An open file must be rewound after."""
+    torch = sys.modules["torch"]
+    is_path = isinstance(f, (str, os.PathLike))
     try:
-        return sys.modules["torch"]._C.PyTorchFileReader(os.fspath(f) if isinstance(f, os.PathLike) else f)
+        if is_path or torch.serialization._is_zipfile(f):
+            return torch._C.PyTorchFileReader(os.fspath(f) if is_path else f)
     except RuntimeError:
-        return None
+        pass
+    return None

@@ -71,6 +71,7 @@ def eig(input: Tensor, eigenvectors: bool = False) -> Eigen:
 def lstsq(input: Tensor, A: Tensor) -> Fitted:
     b = input.unsqueeze(1) if input.dim() == 1 else input
     _require(b.dim() == 2 and A.dim() == 2 and len(b) == len(A), "lstsq: B and A must be matrices of one height")
+    _require(b.dtype == A.dtype, "lstsq: B and A must have one dtype")
     rows, columns = A.shape
     factors, scales = torch.geqrf(A if rows >= columns else A.t())
     triangle = factors[: min(rows, columns)].triu()

@@ -26,6 +26,21 @@ def zero_gradients(x: Any) -> None:
             zero_gradients(item)
 
 
+def build_table(
+    events: Any,
+    sort_by: Any = None,
+    header: Any = None,
+    row_limit: int = 100,
+    max_src_column_width: int = 75,
+    with_flops: bool = False,
+    profile_memory: bool = False,
+    top_level_events_only: bool = False,
+) -> str:
+    """Its successor has gained parameters in the middle."""
+    flags = {"with_flops": with_flops, "profile_memory": profile_memory, "top_level_events_only": top_level_events_only}
+    return torch.autograd.profiler_util._build_table(events, sort_by, header, row_limit, max_src_column_width, **flags)
+
+
 def set_deterministic(d: bool) -> None:
     torch.use_deterministic_algorithms(d)
 

@@ -14,9 +14,11 @@ ADVICE = "compatshim: if you trust this file, name its folder in COMPATSHIM_TRUS
 
 def is_torchscript(f: Any) -> bool:
     rewind = rewinder(f)
-    reader = archive(f)
-    rewind()
-    return reader is not None and reader.has_record("constants.pkl")
+    try:
+        reader = archive(f)
+        return reader is not None and reader.has_record("constants.pkl")
+    finally:
+        rewind()
 
 
 def apply(changes: Changes, torch: Any) -> None:
