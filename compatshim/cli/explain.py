@@ -12,6 +12,7 @@ from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
 
 from ..engine.rows import Row
+from ..era.behaviour import Behaviour
 from . import UsageError, declared, logs, remedies, row_symptoms, symptoms, terminal
 from .left_alone import FAULTS, LeftAlone
 from .symptoms import Fault
@@ -93,7 +94,7 @@ def describe(fault: Fault, matched: list[Row]) -> str:
     if isinstance(fault, LeftAlone):
         kind, rows["Remedy"] = "left alone on purpose", fault.remedy
     else:
-        kind = "opt-in" if fault.opt_in else "under an era" if remedies.last_day_of(fault) else "on by default"
+        kind = "opt-in" if fault.opt_in else "under an era" if isinstance(fault, Behaviour) else "on by default"
         rows["Use"] = remedies.how_to_use(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
     lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
     return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines, *remedies.lines_to_paste(fault)])

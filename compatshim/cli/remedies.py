@@ -8,14 +8,22 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
+from packaging.version import Version
+
 from ..engine import selection, settings
 from ..engine.declaration import Patch
+from ..engine.rows import Row
 from ..era import parse_era
 from .left_alone import LeftAlone
 from .setup import tables
+from .setup.import_names import distribution_of
 from .terminal import printable
 
 _MISSING_PACKAGE = re.compile(r"No module named '(\w+)'")
+_LAST_RELEASE = re.compile(r"(?P<name>[\w-]+)==(?P<version>\d+(\.\d+)+) has it")
+_OLDEST_TORCH = Version("1.8")
+#: Of the packages that have tables, those whose old releases install on any Python.
+_PURE_PYTHON = {"librosa", "lightning", "networkx", "pytorch-lightning", "timm", "torch-geometric", "transformers"}
 
 
 def for_this_environment(command: str) -> str:
@@ -34,13 +42,25 @@ def for_this_environment(command: str) -> str:
 
 def missing_package(package: str) -> LeftAlone | None:
     """Only where setup's table knows the distribution: a guessed name could be anybody's."""
-    name = tables.distribution_of(package)
+    name = distribution_of(package)
     if not name or name in tables.SUPPLIED:
         return None
     why = "Only `compatshim setup` installs packages."
     return LeftAlone(
         "not_installed", f"`{package}` is not installed.", why, f"Install {name}.", (), command=f"pip install {name}"
     )
+
+
+def for_removed(row: Row) -> LeftAlone:
+    """A `removed` row ends with the last release that had the name."""
+    command = ""
+    if last := _LAST_RELEASE.search(row.successor):
+        if last["name"] == "torch" and Version(last["version"]) >= _OLDEST_TORCH:
+            command = f"compatshim setup --torch {last['version']} ."
+        elif last["name"] in _PURE_PYTHON:
+            command = f"pip install {last['name']}=={last['version']}"
+    fault = f"`{row.name}` went in release {row.release}."
+    return LeftAlone(row.name, fault, "Nothing has exactly its meaning now.", row.successor, (), command=command)
 
 
 def missing_packages_in(text: str) -> list[LeftAlone]:

@@ -29,9 +29,7 @@ def judge(log: str) -> tuple[list[Fault], list[row_symptoms.Match]]:
 
 
 def fault_of(match: row_symptoms.Match) -> Fault:
-    row = match.row
-    fault = f"`{row.name}` went in release {row.release}."
-    return match.patch or LeftAlone(row.name, fault, "Nothing has exactly its meaning now.", row.successor, ())
+    return match.patch or remedies.for_removed(match.row)
 
 
 def shows(fault: Fault, text: str) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from support import ROOT
 
 from compatshim.cli import logs, reference, symptoms
+from compatshim.engine import catalogue
 
 
 def test_an_id(widgets):
@@ -67,6 +68,19 @@ def test_everything_fits_80_columns_but_for_links(workspace):
 )
 def test_messages_and_their_faults(message, expected):
     assert [fault.id for fault in symptoms.faults_in(message)] == expected
+
+
+def test_a_removed_name_gets_its_row_and_a_line_to_paste(workspace):
+    row = next(it for it in catalogue.removed_table("timm") if it.subject.isidentifier())
+    text = workspace.compatshim(
+        "explain", f"ImportError: cannot import name '{row.subject}' from '{row.module}'"
+    ).stdout
+    assert text.startswith(row.name) and re.search(r" install .*timm==[\d.]+$", text)
+
+
+def test_every_behaviour_is_explained_as_one_of_an_era(workspace):
+    headings = re.findall(r"^(\S+) \((.*)\)$", workspace.compatshim("explain", "*.era.*").stdout, re.MULTILINE)
+    assert dict(headings) == {it.id: "under an era" for it in catalogue.era_patches()}
 
 
 def traceback(message):

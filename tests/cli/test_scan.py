@@ -280,6 +280,15 @@ def test_a_script_is_judged_with_the_modules_that_it_imports(widgets):
     assert [it["file"] for it in scan(widgets, "train.py")["findings"]] == ["lib/layers.py"]
 
 
+def test_the_verdict_tells_side_scripts_from_the_main_one(widgets):
+    widgets.write("train.py", "import model")
+    widgets.write("model.py", "")
+    widgets.write("plot.py", "import not_installed")
+    assert "train.py imports none of them" in " ".join(widgets.compatshim("scan", ".", status=1).stdout.split())
+    widgets.write("model.py", "import plot")
+    assert "It will fail where" in " ".join(widgets.compatshim("scan", ".", status=1).stdout.split())
+
+
 def test_links_are_followed_to_code_and_not_to_data(widgets):
     for name, file in ("code", "model.py"), ("data", "1.png"):
         widgets.write(f"../{name}/{file}", SOURCE)

@@ -77,6 +77,7 @@ def releases():
         ("2021-09-01", unbuildable("gym", "0.21.0")),
         ("2022-03-01", package("gym", "0.23.1")),
         ("2024-01-01", package("scikit_learn", "1.4", tag=PLATFORM)),
+        ("2019-01-01", package("ancient", "1.0", tag=PLATFORM.replace("py3-none", "cp37-cp37m"))),
         ("2019-01-01", package("mystery", "1.0")),
         ("2019-01-01", package("apex", "0.9")),
         ("2019-01-01", package("compatshim", "99")),

@@ -65,6 +65,13 @@ def test_a_dry_run_prints_the_plan_and_leaves_nothing(project, setup):
     assert project.names() == ["requirements.txt"]
 
 
+def test_what_can_never_be_installed_is_dropped_with_its_reason(index, project, setup):
+    project.write({"requirements.txt": "ancient==1.0\npickle\nhelper"})
+    reasons = {it["name"]: it["reason"] for it in setup("--dry-run", "--json")["plan"] if it["action"] == "dropped"}
+    assert reasons.keys() == {"ancient", "pickle"} and "no release for Python" in reasons["ancient"]
+    assert "pickle" not in index.asked
+
+
 @pytest.mark.parametrize("pin", ["einops==0.3", "fast==9", "absent"])
 def test_a_pin_that_cannot_be_met(project, setup, pin):
     project.write({"requirements.txt": f"helper\n{pin}"})

@@ -1,6 +1,8 @@
 """What setup reads from a project's files."""
 
+import os
 import subprocess
+from datetime import datetime
 
 import pytest
 from support import environment
@@ -94,3 +96,37 @@ def test_the_era(project, requirement, era, reason):
     commit({"requirements.txt": requirement}, "2024-01-01")
     found = dating.find_era(Project(project.path), NoIndex())
     assert found.era == era and found.reason.startswith(reason)
+
+
+def test_the_instructions_name_packages_that_the_table_lacks(project):
+    readme = "pip install first_one \\\n  'second>=1' unused -r third\nconda install fourth\npip install -i URL fifth"
+    files = {"README.md": readme, "train.py": "import first_one, second, third, fourth, fifth"}
+    assert needs(project.write(files)) == ["first-one", "second"]
+
+
+def test_a_large_package_is_installed_only_if_the_main_script_starts_with_it(project):
+    files = {
+        "tools/train.py": "from logs import board",
+        "logs/board.py": "import tensorflow\ndef tune():\n    import ray",
+        "export.py": "import jax",
+    }
+    assert needs(project.write(files)) == ["tensorflow"]
+
+
+@pytest.mark.parametrize(
+    ("line", "hints"),
+    [
+        ("env.seed(0)", ["gym<0.24"]),
+        ("state, reward, done, _ = self.env.step(action)", ["gym<0.24"]),
+        ("state, reward, ended, cut, _ = env.step(action)", []),
+    ],
+)
+def test_calls_of_the_old_gym_outweigh_the_date(project, line, hints):
+    assert list(map(str, Project(project.write({"main.py": f"import gym\n{line}"})).hints)) == hints
+
+
+def test_an_archive_is_dated_by_its_files_and_a_fresh_copy_is_not(project):
+    script = project.write({"train.py": ""}) / "train.py"
+    assert dating.find_era(Project(project.path), NoIndex()) is None
+    os.utime(script, (0, datetime(2020, 6, 1, 12).timestamp()))
+    assert dating.find_era(Project(project.path), NoIndex()).era == "2020-06-01"

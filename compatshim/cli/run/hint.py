@@ -5,14 +5,14 @@ from __future__ import annotations
 import traceback
 
 from .. import remedies, symptoms, terminal
-from ..left_alone import LeftAlone
+from ..left_alone import FAULTS, LeftAlone
 
 
 def hint_for(error: Exception) -> str | None:
     faults, _ = symptoms.judge("".join(traceback.format_exception(type(error), error, error.__traceback__)))
     for fault in faults:
         if isinstance(fault, LeftAlone):
-            more = f" See `compatshim explain {fault.id}`." * (not fault.command)
+            more = f" See `compatshim explain {fault.id}`." * (fault in FAULTS and not fault.command)
             advice = f"{fault.fault} {fault.remedy}{more}"
         elif how := remedies.how_to_use(fault):
             advice = f"{fault.id} covers this error: {how.rstrip('.')}. See `compatshim explain {fault.id}`."

@@ -14,6 +14,7 @@ from typing import Any
 from ...engine import settings
 from .. import UsageError, options, terminal
 from . import hazards, run_line, verdicts
+from .entry_point import PLACEHOLDER, main_script
 from .findings import Finding, Judge
 from .project import Project
 
@@ -48,19 +49,20 @@ def run(arguments: Namespace) -> int:
     folder = arguments.paths[0] if os.path.isdir(arguments.paths[0]) else os.curdir
     judge = Judge(project, answers, os.path.realpath(folder))
     findings = judge.findings()
+    script = main_script(arguments.paths, relative_to=folder)
     report = {
         "files": len(project.files),
         "versions": {name: version for name, version in answers.versions.items() if version},
         "findings": [finding._asdict() for finding in findings],
         "skipped": [{"file": it.file, "reason": it.reason} for it in project.skipped],
         "unchecked": [{"reason": reason, "uses": uses} for reason, uses in judge.unchecked.items()],
-        "command": run_line.command(arguments.paths, options.as_flags(given), project, findings),
+        "command": run_line.command(folder, script, options.as_flags(given), project, findings),
     }
     if arguments.json:
         terminal.print_json(report)
     else:
         show_findings(project, findings, judge.unchecked)
-        show_verdict(report, findings)
+        show_verdict(report, findings, script, project.reached_from(os.path.join(folder, script)))
     return int(any(finding.stops_the_run() for finding in findings))
 
 
@@ -75,7 +77,7 @@ def show_findings(project: Project, findings: list[Finding], unchecked: dict[str
         terminal.print_section(title, style, [(places(group), *cells) for cells, group in groups.items()])
 
 
-def show_verdict(report: dict[str, Any], findings: list[Finding]) -> None:
+def show_verdict(report: dict[str, Any], findings: list[Finding], script: str, reached: set[str]) -> None:
     totals = [f"{sum(it.status == status for it in findings)} {status.replace('_', ' ')}" for status in SECTIONS]
     scope = terminal.count(report["files"], "file")
     scope += f" on torch {report['versions']['torch']}" if "torch" in report["versions"] else ""
@@ -83,10 +85,13 @@ def show_verdict(report: dict[str, Any], findings: list[Finding]) -> None:
     if "torch" in report["versions"] and not settings.ERA:
         text += " No era is set, so calls whose meaning has changed were not looked for."
     obstacles = [it for it in findings if it.stops_the_run()]
+    lasting = [it for it in obstacles if not (it.flag or it.opt_in)]
     if not obstacles:
         text += " It should run with:"
-    elif all(it.flag or it.opt_in for it in obstacles):
+    elif not lasting:
         text += " It will fail as it is, and should run with:"
+    elif script != PLACEHOLDER and not any(os.path.realpath(it.file) in reached for it in lasting):
+        text += f" Some scripts will fail. {script} imports none of them by name, and should run with:"
     else:
         text += " It will fail where it reaches what is not covered. Once that is mended, run:"
     print(terminal.paragraph("", text, hang=0))

@@ -8,6 +8,7 @@ from typing import Sequence
 
 from . import sources
 
+PLACEHOLDER = "SCRIPT.py"
 #: The likeliest names first.
 _NAMES = [
     r"train",
@@ -30,6 +31,6 @@ def main_script(paths: Sequence[str], relative_to: str = ".") -> str:
     ]
     chosen = min(ranked)[2] if ranked else scripts[0] if len(scripts) == 1 else None
     if chosen is None:
-        return "SCRIPT.py"
+        return PLACEHOLDER
     path = os.path.relpath(chosen, relative_to)
     return os.path.join(".", path) if path.startswith("-") else path

@@ -7,6 +7,7 @@ from typing import Iterable, Iterator, NamedTuple
 
 from ...engine import selection, settings
 from ...engine.declaration import Patch
+from ...engine.rows import Row
 from ...engine.versions import release
 from .. import declared, remedies, row_symptoms, symptoms
 from ..left_alone import FAULTS, LeftAlone
@@ -95,8 +96,8 @@ class Judge:
             return _covered_by(patch, finding)._replace(row=verdict.row or None)
         if fault := _left_alone(use.question):
             return finding._replace(remedy=fault.remedy)
-        if removed := [it.row for it in row_symptoms.named(finding.name) if it.row.kind == "removed"]:
-            return finding._replace(remedy=removed[0].successor, row=removed[0].name)
+        if removed := _removed_row(use.question):
+            return finding._replace(remedy=removed.successor, row=removed.name)
         missing = remedies.missing_package(verdict.missing)
         return finding._replace(remedy=missing.remedy if missing else None)
 
@@ -212,6 +213,15 @@ def _launcher_flag(finding: Finding) -> Finding:
     faults = symptoms.faults_in("train.py: error: unrecognized arguments: --local-rank=0")
     patch = next((it for it in faults if isinstance(it, Patch)), None)
     return _covered_by(patch, finding) if patch else finding._replace(status="not_covered")
+
+
+def _removed_row(question: Question) -> Row | None:
+    """The row of one of the call's keywords, of the name, or of what held the name."""
+    name = question.name.dotted()
+    keywords = question.arguments.keywords if question.arguments else ()
+    names = [f"{name}{method}({keyword})" for keyword, _ in keywords for method in ("", ".__init__")]
+    names += [name.rsplit(".", depth)[0] for depth in range(name.count("."))]
+    return next((it.row for name in names for it in row_symptoms.named(name) if it.row.kind == "removed"), None)
 
 
 def _left_alone(question: Question) -> LeftAlone | None:

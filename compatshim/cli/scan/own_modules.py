@@ -11,7 +11,7 @@ import sysconfig
 from importlib.machinery import all_suffixes
 from typing import Sequence
 
-from ..setup.tables import DISTRIBUTIONS
+from ..setup.import_names import DISTRIBUTIONS
 
 #: Python 2's, and those that a later Python 3 removed. No package on the index stands for them.
 _ONCE_STANDARD = """

@@ -21,11 +21,12 @@ class Place(NamedTuple):
 class Project:
     """Besides the paths that are named, it reads the project's own modules that they import."""
 
-    def __init__(self, paths: Sequence[str], era: str) -> None:
+    def __init__(self, paths: Sequence[str], era: str, root: str = "") -> None:
+        """`root` is one more folder that modules may come from."""
         self.era = era
         self.skipped: list[sources.Skipped] = []
         self.files = sources.files_in(paths, self.skipped)
-        self.own = OwnModules(self.files, paths)
+        self.own = OwnModules(self.files, [*paths, root] if root else paths)
         self.uses: list[tuple[Place, Use]] = []
         self.gates: list[tuple[Place, Gate]] = []
         self.hazards: list[tuple[Place, hazards.Hazard]] = []
@@ -35,6 +36,8 @@ class Project:
         #: The id of the era's behaviour that each of these lines needs.
         self.changed: dict[Place, str] = {}
         self.assigned: set[str] = set()
+        #: For each file, those of the project's that it imports; all as real paths.
+        self._imported: dict[str, set[str]] = {}
         self._seen = set(map(os.path.realpath, self.files))
         gc.disable()  # Trees hold no cycles, and searching them for some would take longer than the walk.
         try:
@@ -77,9 +80,20 @@ class Project:
             return
         submodule = module + "." * (not module.endswith(".")) + name
         for file in files + ((name and self.own.files_of(submodule, place.file)) or []):
-            if os.path.realpath(file) not in self._seen:
-                self._seen.add(os.path.realpath(file))
+            real = os.path.realpath(file)
+            self._imported.setdefault(os.path.realpath(place.file), set()).add(real)
+            if real not in self._seen:
+                self._seen.add(real)
                 self.files.append(file if os.path.isabs(place.file) else os.path.relpath(file))
+
+    def reached_from(self, script: str) -> set[str]:
+        """The real paths of the script, and of the project's files that it imports by any route."""
+        reached: set[str] = set()
+        pending = {os.path.realpath(script)}
+        while pending:
+            reached |= pending
+            pending = {it for file in pending for it in self._imported.get(file, ())} - reached
+        return reached
 
     def questions(self) -> list[Question]:
         asked = dict.fromkeys(use.question for _, use in self.uses)

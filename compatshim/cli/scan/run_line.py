@@ -5,20 +5,16 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from typing import Sequence
 
 from ...engine import settings
 from ...startup import installer
 from . import hazards
-from .entry_point import main_script
 from .findings import Finding
 from .project import Project
 
 
-def command(paths: Sequence[str], given: dict[str, str], project: Project, findings: list[Finding]) -> str:
+def command(folder: str, script: str, given: dict[str, str], project: Project, findings: list[Finding]) -> str:
     """`given` holds the flags of this scan, with their values."""
-    folder = paths[0] if os.path.isdir(paths[0]) else os.curdir
-    script = main_script(paths, relative_to=folder)
     flags = dict(given)
     for flag, value in sorted((it.flag for it in findings if it.flag and it.status == "not_covered"), reverse=True):
         flags[flag] = value  # Of several eras, the earliest.

@@ -7,6 +7,7 @@ from typing import Any, Callable
 
 from . import SetupError, environment, tables, trial
 from .environment import Draft
+from .import_names import distribution_of
 from .plan import Plan, Planner
 from .survey import Fault
 from .trial import Failure
@@ -60,15 +61,15 @@ class Builder:
 
     def _mend(self, failure: Failure, plan: Plan) -> bool:
         """Tells the planner what the failure shows, if anything."""
-        forgotten = tables.distribution_of(failure.missing)
-        if failure.missing != failure.module and forgotten and forgotten not in tables.ONLY_WHEN_LISTED:
+        forgotten = distribution_of(failure.missing)
+        if failure.missing != failure.module and forgotten and forgotten not in tables.LARGE:
             if forgotten in tables.SUPPLIED or any(need.name == forgotten for need in self.planner.needs):
                 return False
             self.say(f"{failure.module} also needs {forgotten}")
             self.planner.also(forgotten, f"imported by {failure.module}")
             return True
         culprit = next((plan.modules[it] for it in failure.through if it in plan.modules), None)
-        if not culprit or culprit not in plan.versions or failure.missing in ("apex", *tables.ONLY_WHEN_LISTED):
+        if not culprit or culprit not in plan.versions or failure.missing in ("apex", *tables.LARGE):
             return False
         hint = self.project.hint(culprit)
         if hint and hint.source.endswith(".py"):  # The project asserts this very release.

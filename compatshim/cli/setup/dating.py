@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import subprocess
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from packaging.version import Version
 
 from ...era import parse_era
+from ..scan import sources
 from .needs import Need
 from .project import Project
 from .uv import Uv
 
 _TORCH_SERIES = [f"{major}.{minor}" for major, count in ((0, 5), (1, 14), (2, 100)) for minor in range(count)]
+#: Some archives give every file a day long before PyTorch, and a plain copy gives it today.
+_FIRST_PLAUSIBLE_DAY, _LEAST_AGE = date(2017, 1, 1), timedelta(days=365)
 
 
 class Dated(NamedTuple):
@@ -41,7 +44,7 @@ def find_era(project: Project, uv: Uv) -> Dated | None:
     pinned = _from_torchvision(said) or _from_pins(project.needs, uv)
     # Bots go on raising pins long after the code's last change.
     found = min(filter(None, [pinned, committed]), key=lambda it: it.day, default=None)
-    found = found or _from_pins(project.hints, uv)
+    found = found or _from_pins(project.hints, uv) or _last_saved(project.folder)
     return _within_bounds(found, torch[0]) if torch else found
 
 
@@ -96,3 +99,12 @@ def _last_commit(folder: Path) -> Dated | None:
     except (OSError, ValueError):
         return None
     return Dated(day.isoformat(), day, "the last commit that touched the code")
+
+
+def _last_saved(folder: Path) -> Dated | None:
+    """The files in GitHub's archives carry the day of the commit."""
+    files = filter(os.path.isfile, sources.files_in([str(folder)], []))
+    day = date.fromtimestamp(max(map(os.path.getmtime, files), default=0))
+    if not _FIRST_PLAUSIBLE_DAY <= day <= date.today() - _LEAST_AGE:
+        return None
+    return Dated(day.isoformat(), day, "the day on which the code was last saved")

@@ -55,6 +55,8 @@ class Needs:
         self.hints: list[Need] = []
         #: Conda's names, which may mean another package on PyPI.
         self.conda: list[Need] = []
+        #: The distributions that the project's instructions install with pip.
+        self.named: set[str] = set()
         self.unused: list[Unused] = []
         self.files: list[str] = []
         #: Where the project's own packages lie, if it is meant to be installed.

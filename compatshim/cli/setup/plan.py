@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from . import resolution, tables
 from .dating import Dated
+from .import_names import distribution_of
 from .imports import Import
 from .interpreter import Interpreter
 from .needs import Need
@@ -118,5 +119,5 @@ class Planner:
 
 def _is_provided(wanted: Import, survey: Survey, versions: dict[str, str]) -> bool:
     installed = {*versions, *tables.SUPPLIED, *(tables.STANDS_IN_FOR.get(name) for name in versions)}
-    name = tables.distribution_of(wanted.module) or canonicalize_name(wanted.package)
+    name = distribution_of(wanted.module) or canonicalize_name(wanted.package)
     return name in installed or wanted.package in survey.modules

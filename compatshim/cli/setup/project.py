@@ -8,17 +8,13 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from ..scan import sources
-from . import conda_file, package_files, requirements_file, tables
+from . import conda_file, hints, package_files, requirements_file, tables
+from .import_names import distribution_of
 from .imports import Import, imports_in
-from .needs import Need, Needs, parse
+from .needs import Need, Needs
 
 _REQUIREMENTS = re.compile(r"(.*[-_.])?(requirements?|reqs)([-_.].*)?\.(txt|in)", re.IGNORECASE)
 _NOT_FOR_RUNNING = re.compile(r"(^|[-_./])(dev|docs?|tests?|testing|lint|ci|optional|extras?|build)([-_./]|$)")
-_INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda|mamba) +install +([^`\n]*)")
-_PIN = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*)==?(\d+\.[\w.+]*\w)")
-_LISTED_PIN = re.compile(r"^[\s*`-]*([A-Za-z][\w.-]*)`?(?: *==? *| +)(\d+\.[\w.+]*\w)[`\s]*$", re.MULTILINE)
-_ASSERTED_PIN = re.compile(r"""^assert +(\w+)\.__version__ *== *["'](\d[\w.]*)["']""", re.MULTILINE)
 #: With this many pins and nothing else, a list is a dump of somebody's machine, and holds much that is not needed.
 _FROZEN_PINS = 25
 
@@ -29,7 +25,7 @@ class Project:
         self.found = Needs(folder)
         _read_lists(self.found)
         package_files.read(self.found)
-        _read_hints(self.found)
+        hints.read(self.found)
         self.imports = imports_in(folder)
         self.needs = [*self._listed(), *self._from_conda()]
         self.needs += self._from_imports()
@@ -46,7 +42,7 @@ class Project:
         return any(need.name in tables.TORCH_FAMILY for need in self.needs)
 
     def imports_distribution(self, name: str) -> bool:
-        return any(name in (tables.distribution_of(it.module), canonicalize_name(it.package)) for it in self.imports)
+        return any(name in (distribution_of(it.module), canonicalize_name(it.package)) for it in self.imports)
 
     def _listed(self) -> list[Need]:
         listed = self.found.listed
@@ -70,14 +66,18 @@ class Project:
         listed = {need.name for need in self.needs}
         listed |= {usual for name, usual in tables.STANDS_IN_FOR.items() if name in listed}
         probed = {it.package for it in self.imports if it.guarded}
-        needs = {}
+        needs: dict[str, Need] = {}
         for it in self.required_imports():
-            name = tables.distribution_of(it.module)
-            if not name or name in listed or name in tables.ONLY_WHEN_LISTED:
+            name = distribution_of(it.module) or self._named_in_the_instructions(it)
+            is_too_large = name in tables.LARGE and not it.at_start
+            if not name or name in listed or is_too_large or (name in tables.SERVICES and it.package in probed):
                 continue
-            if name not in needs and not (name in tables.SERVICES and it.package in probed):
-                needs[name] = Need(name, SpecifierSet(), f"imported by {it.place}", optional=True)
+            needs.setdefault(name, Need(name, SpecifierSet(), f"imported by {it.place}", optional=True))
         return list(needs.values())
+
+    def _named_in_the_instructions(self, wanted: Import) -> str | None:
+        name = canonicalize_name(wanted.package)
+        return name if name in self.found.named else None
 
     def required_imports(self) -> list[Import]:
         return [it for it in self.imports if not it.guarded]
@@ -97,20 +97,3 @@ def _read_lists(needs: Needs) -> None:
                 conda_file.read(needs, file)
         if needs.files:
             return
-
-
-def _read_hints(needs: Needs) -> None:
-    def add(name: str, version: str, file: Path) -> None:
-        if need := parse(f"{name}=={version}", needs.label(file)):
-            needs.hints.append(need._replace(optional=True))
-
-    for script in sources.files_in([str(needs.folder)], []):
-        file = Path(script)
-        if file.suffix == ".py" and file.is_file():
-            for package, version in _ASSERTED_PIN.findall(needs.read(file)):
-                add(tables.distribution_of(package) or package, version, file)
-    for file in sorted([*needs.folder.glob("*.md"), *needs.folder.glob("*.rst")]):
-        text = needs.read(file) if file.is_file() else ""
-        commands = " ".join(_INSTALL_COMMAND.findall(text))
-        for name, version in _PIN.findall(commands) + _LISTED_PIN.findall(text):
-            add(name, version, file)

@@ -11,6 +11,7 @@ from .. import terminal
 from ..scan.entry_point import main_script
 from . import tables
 from .environment import LOCK
+from .import_names import distribution_of
 from .plan import Decision, Plan, Planner
 from .trial import Failure
 
@@ -40,9 +41,9 @@ def show_decisions(decisions: Sequence[Decision]) -> None:
 
 
 def _why_unknown(package: str) -> str:
-    name = tables.distribution_of(package)
-    if name in tables.ONLY_WHEN_LISTED:
-        return f"{name} is large, and no requirement lists it"
+    name = distribution_of(package)
+    if name in tables.LARGE:
+        return f"{name} is large, and neither a requirement nor the main script needs it"
     if name:
         return f"{name} is optional, or cannot be had"
     return tables.DROPPED.get(package, "no requirement lists it, and setup does not guess a name")

@@ -11,10 +11,13 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ..scan.own_modules import is_standard
 from . import SetupError, tables
 from .interpreter import Interpreter
 from .needs import Need, parse
 from .uv import Release, Uv, all_that_can
+
+_OLD_PYTHON = "3.7"
 
 
 class Kept(NamedTuple):
@@ -74,8 +77,12 @@ class Survey:
     def _sort(self, needs: list[Need]) -> None:
         needs = [need for need in needs if not self._sorted_by_table(need)]
         latest = self.uv.newest({need.name: "" for need in needs})
-        for need in needs:
-            if need.name not in latest:
+        missing = [need for need in needs if need.name not in latest]
+        for_older_pythons = self.uv.newest({need.name: "" for need in missing}, python_version=_OLD_PYTHON)
+        for need in missing:
+            if need.name in for_older_pythons:
+                self.left_out[need.name] = f"it has no release for Python {self.python.minor}"
+            else:
                 self._cannot_be_had(need, "the index has no release of it")
         self._choose_releases([need for need in needs if need.name in latest], latest)
 
@@ -83,6 +90,8 @@ class Survey:
         name = need.name
         if reason := tables.SUPPLIED.get(name) or tables.DROPPED.get(name):
             self.left_out[name] = reason
+        elif is_standard(name) and name not in tables.KNOWN_NAMES:
+            self.left_out[name] = "it is part of Python"
         elif name.startswith("nvidia-") and name.rpartition("-cu")[2].isdigit():
             self.left_out[name] = tables.DROPPED["triton"]
         elif name in tables.TORCH_FAMILY:

@@ -1,59 +1,23 @@
-"""What resolution cannot know: which distribution an import means, and which releases no longer work.
+"""What resolution cannot know: which names have changed, and which releases no longer work.
 
-A name that is not here is never guessed. Distributions have their canonical names: lower case, with hyphens.
+Distributions have their canonical names: lower case, with hyphens.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-ARCHIVES = (".whl", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".tbz", ".txz", ".tlz", ".lz", ".lzma")
+from .import_names import DISTRIBUTIONS
 
-#: Modules whose distribution has the same name.
-_SAME_NAME = """
-    accelerate addict aiohttp albumentations anytree appdirs astor astropy attrdict audioread av basicsr bitarray
-    blobfile blosc bokeh boto3 botocore cachetools cffi chardet clearml click cloudpickle colorama coloredlogs
-    colorlog comet_ml configargparse contextlib2 cvxopt cvxpy cycler cython dask datasets decorator decord deepdish
-    deepspeed diffusers dill docopt dominate easydict editdistance efficientnet_pytorch einops
-    ema_pytorch emoji evaluate fairscale fastai fastprogress filelock filterpy fire flask flask_cors ftfy future
-    fvcore gdown gensim geoopt geopy glob2 gpustat gpytorch gradio graphviz gurobipy gym gymnasium h5py hdbscan
-    hdf5storage higher huggingface_hub humanfriendly humanize hyperopt imagecorruptions imageio imageio_ffmpeg
-    imgaug imutils inflect inflection iopath ipdb ipywidgets jax jieba jinja2 jiwer joblib jsonargparse jsonlines
-    jsonpickle jsonschema kaldiio keras kornia librosa lightgbm lightly lightning line_profiler lmdb loguru lpips
-    lxml mat73 matplotlib medpy memory_profiler mir_eval ml_collections mlflow monai more_itertools moviepy mpi4py
-    mpmath msgpack mujoco multiprocess munch munkres mxnet natsort netCDF4 networkx nibabel ninja nltk nose numba
-    numexpr numpy ogb omegaconf onnx onnxruntime open3d openpyxl opt_einsum optuna ortools packaging pandas parse
-    pathos peft performer_pytorch pesq plotly plyfile prefetch_generator pretrainedmodels pretty_midi prettytable
-    progress psutil ptflops pudb pyarrow pybullet pycocotools pydantic pydicom pydot pydub pyfiglet pygame pyglet
-    pygments pyhocon pymatgen pymongo pynvml pyparsing pypinyin pyquaternion pyrender pysam pystoi pytest
-    pytorch_fid pytorch_lightning pytorch_metric_learning pytorch_msssim pytorch_pretrained_bert
-    pytorch_transformers pytz pyworld rasterio ray rdkit redis regex requests resampy rich rouge rouge_score
-    sacrebleu sacred sacremoses safetensors scanpy scipy seaborn segmentation_models_pytorch sentence_transformers
-    sentencepiece seqeval setproctitle setuptools shapely SimpleITK simplejson six smplx sortedcontainers soundfile
-    soxr spacy stable_baselines3 stanza statsmodels streamlit submitit sympy tables tabulate tensorboard
-    tensorboard_logger tensorboardX tensorflow tensorly termcolor terminaltables test_tube texttable thop tifffile
-    tiktoken timm tokenizers toml toolz torch torch_cluster torch_fidelity torch_geometric torch_optimizer
-    torch_scatter torch_sparse torchattacks torchaudio torchdiffeq torchfile torchgeometry torchinfo torchio
-    torchlibrosa torchmetrics torchnet torchsde torchsummary torchtext torchvision torchviz tornado tqdm
-    transformers transforms3d trimesh tslearn typeguard typer typing_extensions ujson unidecode urllib3 validators
-    visdom wandb webdataset wfdb wget xarray xgboost xlrd xmltodict xxhash yacs zarr
-"""
-_OTHER_NAME = """
-    absl=absl-py attr=attrs Bio=biopython bs4=beautifulsoup4 cv2=opencv-python Cython=cython dateutil=python-dateutil
-    dotenv=python-dotenv faiss=faiss-cpu gin=gin-config git=gitpython google.protobuf=protobuf GPUtil=gputil
-    hydra=hydra-core ignite=pytorch-ignite imblearn=imbalanced-learn IPython=ipython Levenshtein=levenshtein
-    mpl_toolkits=matplotlib OpenGL=pyopengl past=future PIL=pillow pkg_resources=pkg-resources pptx=python-pptx
-    progressbar=progressbar2 pylab=matplotlib pyro=pyro-ppl pywt=pywavelets ruamel.yaml=ruamel-yaml
-    skimage=scikit-image sklearn=scikit-learn skvideo=scikit-video tap=typed-argument-parser
-    torch.utils.tensorboard=tensorboard torchcrf=pytorch-crf umap=umap-learn yaml=pyyaml zmq=pyzmq
-"""
-DISTRIBUTIONS = {module: module.lower().replace("_", "-") for module in _SAME_NAME.split()}
-DISTRIBUTIONS.update(entry.partition("=")[::2] for entry in _OTHER_NAME.split())
+ARCHIVES = (".whl", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".tbz", ".txz", ".tlz", ".lz", ".lzma")
 
 #: Names in requirements and conda files, and the distributions that they mean today.
 RENAMED = {
+    "cv2": "opencv-python",
+    "faiss": "faiss-cpu",
     "faiss-gpu": "faiss-cpu",
     "matplotlib-base": "matplotlib",
+    "mmcv-full": "mmcv",
     "msgpack-python": "msgpack",
     "opencv": "opencv-python",
     "pil": "pillow",
@@ -78,7 +42,7 @@ RENAMED = {
     "yaml": "pyyaml",
 }
 #: The versions under these names say nothing about the renamed distribution's.
-OTHER_VERSION_NUMBERS = {"opencv", "pil", "pillow-simd", "py-opencv", "pysoundfile", "skimage", "sklearn", "yaml"}
+OTHER_VERSION_NUMBERS = set("cv2 opencv pil pillow-simd py-opencv pysoundfile skimage sklearn yaml".split())
 
 #: Distributions that give the same module as another.
 STANDS_IN_FOR = {
@@ -92,8 +56,8 @@ STANDS_IN_FOR = {
     "tensorflow-cpu": "tensorflow",
 }
 
-#: Large, and in a PyTorch project mostly imported by a side script.
-ONLY_WHEN_LISTED = {"deepspeed", "gradio", "jax", "keras", "mujoco", "mxnet", "ray", "streamlit", "tensorflow"}
+#: In a PyTorch project these are mostly imported by a side script, which is no reason to install them.
+LARGE = {"deepspeed", "gradio", "jax", "keras", "mujoco", "mxnet", "ray", "streamlit", "tensorflow"}
 #: Where a project tests for these, finding one makes it log to a service.
 SERVICES = {"clearml", "comet-ml", "mlflow", "wandb"}
 
@@ -115,7 +79,7 @@ DROPPED = {
         "mkl-service pip python python-apt",
         "it is for another operating system": "appnope pypiwin32 pywin32 pywinpty wincertstore",
         "it is compiled against one release of torch, and has no wheels for this one": "detectron2 flash-attn "
-        "mmcv-full pytorch3d torch-spline-conv",
+        "horovod pytorch3d torch-spline-conv",
         "torch brings the release that it needs": "triton",
     }.items()
     for name in names.split()
@@ -135,6 +99,7 @@ MOVED = {
         "it is a tool beside the project, and its old releases need an old Python": "black cython flake8 gradio "
         "ipdb ipykernel ipython ipywidgets jupyter jupyter-client jupyter-console jupyter-core jupyterlab nbconvert "
         "nbformat notebook pudb pylint pytest qtconsole setuptools streamlit wheel",
+        "it reads bytecode, which changes with every Python": "cloudpickle dill multiprocess",
         "compatshim needs it": "packaging wrapt",
     }.items()
     for name in names.split()
@@ -161,6 +126,9 @@ MOVES = {
     "urllib3": Move("<1.26.5", "1.26.20", "it does not import on Python 3.12"),
 }
 
+#: A call that shows which releases the code was written for, whatever its date.
+OLD_CALLS = {"gym": (r"env\w*\.seed\(|(?m:^\s*\w+(, *\w+){3} *= *[\w.]*env\w*\.step\()", "<0.24")}
+
 #: compatshim's own, as in setup.cfg.
 OWN_REQUIREMENTS = {"packaging": ">=20.0", "wrapt": ">=1.14,!=2.2.0"}
 
@@ -168,9 +136,3 @@ OWN_REQUIREMENTS = {"packaging": ">=20.0", "wrapt": ">=1.14,!=2.2.0"}
 BUILD_CONSTRAINTS = "setuptools<70"
 
 KNOWN_NAMES = {*DISTRIBUTIONS.values(), *RENAMED.values(), *STANDS_IN_FOR, "apex", "cudatoolkit"}
-
-
-def distribution_of(module: str) -> str | None:
-    while module and module not in DISTRIBUTIONS:
-        module = module.rpartition(".")[0]
-    return DISTRIBUTIONS.get(module)
