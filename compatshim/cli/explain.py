@@ -65,9 +65,10 @@ def named(words: list[str]) -> list[Fault]:
     # A name from the code, such as torch.symeig, is explained by the error that it gives.
     owner, _, name = words[0].rpartition(".")
     errors = f"{words[0]}\nNo module named '{words[0]}'\nmodule '{owner}' has no attribute '{name}'"
+    by_error = [it for it in symptoms.faults_in(errors) if it.id != "unknown_name"]
     by_call = [it for it in declared.patches() if any(call.name == words[0] for call in it.calls)]
     by_row = map(symptoms.fault_of, row_symptoms.named(words[0]))
-    if faults := [*dict.fromkeys([*by_call, *by_row, *symptoms.faults_in(errors)])]:
+    if faults := [*dict.fromkeys([*by_call, *by_row, *by_error])]:
         return faults
     raise UsageError(
         f"no patch matches {words[0]!r}; the nearest is {declared.nearest(words[0], [it.id for it in known])}"

@@ -84,18 +84,6 @@ FAULTS = (
         symptoms=(r"no kernel image is available", r"sm_\d+ is not compatible with the current PyTorch"),
     ),
     LeftAlone(
-        "no_gpu",
-        fault="The code asks for CUDA, and this machine or this build of torch has none.",
-        why="Running on another device is slower and rounds differently, so it is yours to ask for.",
-        remedy="Send its requests to the CPU: `compatshim run --device cpu`, or for every run in this environment:",
-        command="compatshim install --device cpu",
-        symptoms=(
-            r"Torch not compiled with CUDA enabled|Found no NVIDIA driver|No CUDA GPUs are available",
-            r"deserialize object on a CUDA device|ProcessGroupNCCL is only supported with GPUs|have NCCL built in",
-            r"has no attribute '_cuda_setDevice'|type torch\.cuda\.\w+ not available|no CUDA-capable device",
-        ),
-    ),
-    LeftAlone(
         "lightning_1",
         fault="The code is written for Lightning 1.x, whose hooks and Trainer arguments have since changed.",
         why="They decide what a training loop does, so only the release of the project's time has their meaning.",

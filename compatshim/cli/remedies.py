@@ -8,11 +8,10 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
-from packaging.version import Version
-
-from ..engine import selection, settings
+from ..engine import catalogue, selection, settings
 from ..engine.declaration import Patch
 from ..engine.rows import Row
+from ..engine.versions import release
 from ..era import parse_era
 from .left_alone import LeftAlone
 from .setup import tables
@@ -21,7 +20,7 @@ from .terminal import printable
 
 _MISSING_PACKAGE = re.compile(r"No module named '(\w+)'")
 _LAST_RELEASE = re.compile(r"(?P<name>[\w-]+)==(?P<version>\d+(\.\d+)+) has it")
-_OLDEST_TORCH = Version("1.8")
+_OLDEST_TORCH = (1, 8)
 #: Of the packages that have tables, those whose old releases install on any Python.
 _PURE_PYTHON = {"librosa", "lightning", "networkx", "pytorch-lightning", "timm", "torch-geometric", "transformers"}
 
@@ -55,7 +54,7 @@ def for_removed(row: Row) -> LeftAlone:
     """A `removed` row ends with the last release that had the name."""
     command = ""
     if last := _LAST_RELEASE.search(row.successor):
-        if last["name"] == "torch" and Version(last["version"]) >= _OLDEST_TORCH:
+        if last["name"] == "torch" and (release(last["version"]) or ()) >= _OLDEST_TORCH:
             command = f"compatshim setup --torch {last['version']} ."
         elif last["name"] in _PURE_PYTHON:
             command = f"pip install {last['name']}=={last['version']}"
@@ -63,13 +62,33 @@ def for_removed(row: Row) -> LeftAlone:
     return LeftAlone(row.name, fault, "Nothing has exactly its meaning now.", row.successor, (), command=command)
 
 
-def missing_packages_in(text: str) -> list[LeftAlone]:
-    return list(filter(None, map(missing_package, _MISSING_PACKAGE.findall(text)[-1:])))
+def last_resorts(text: str, missing_names: list[str]) -> list[LeftAlone]:
+    """For an error that no patch or row knows."""
+    if faults := list(filter(None, map(missing_package, _MISSING_PACKAGE.findall(text)[-1:]))):
+        return faults
+    return [_unknown_name(name) for name in missing_names[-1:] if _has_a_table(name)]
+
+
+def _has_a_table(name: str) -> bool:
+    return "." in name and catalogue.removed_table(name.partition(".")[0]) is not None
+
+
+def _unknown_name(name: str) -> LeftAlone:
+    return LeftAlone(
+        "unknown_name",
+        f"The installed {name.partition('.')[0]} has no `{name}`, and no table lists it.",
+        "It is misspelt, private, older than 2019, or newer than the installed release.",
+        "If the code once ran, install the releases of its time:",
+        (),
+        command="compatshim setup .",
+    )
 
 
 def lines_to_paste(fault: Patch | LeftAlone) -> list[str]:
     """Never wrapped."""
     command = fault.command if isinstance(fault, LeftAlone) else ""
+    if fault.id == "torch.cuda_redirect" and not settings.DEVICE:
+        command = "compatshim install --device cpu"
     return [f"    {printable(for_this_environment(command))}"] if command else []
 
 
@@ -84,6 +103,8 @@ def how_to_use(patch: Patch) -> str | None:
         if settings.ERA and parse_era(settings.ERA).day <= last_day:
             return f"It holds under the era {settings.ERA}, for old code; name a dependency with `--old`."
         return f"`compatshim run --era {last_day} SCRIPT`, or the project's own era if that is earlier."
+    if patch.id == "torch.cuda_redirect" and not settings.DEVICE:
+        return "`compatshim run --device cpu SCRIPT`, or the line below for every run in this environment."
     if patch.id == "torch.load_trusted":
         return "For checkpoints that you made or trust: `compatshim run --trust FOLDER SCRIPT`."
     return selection.why_off(patch)

@@ -12,15 +12,22 @@ from ..engine.rows import NOTHING, Row, Table
 from . import declared
 
 _MISSING_NAME = re.compile(
-    r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
+    r"[Mm]odule '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
     r"|cannot import name '(?P<imported>\w+)' from '(?P<source>[\w.]+)'"
     r"|No module named '(?P<path>[\w.]+)'"
-    r"|`np\.(?P<numpy>\w+)` was removed"
+    r"|No (?P<lazy_module>[\w.]+) attribute (?P<lazy_name>\w+)"
+    r"|\b(?P<alias>np|nx)\.(?P<aliased>\w+)`? was removed"
 )
+_ALIASES = {"np": "numpy", "nx": "networkx"}
 _MISSING_METHOD = re.compile(r"'(?:[\w.]+\.)?(\w+)'(?: object)? has no attribute '(\w+)'")
 _REFUSED_ARGUMENTS = re.compile(
     r"(?<![\w.])([\w.]+)\(\) (?:got an unexpected keyword argument '(\w+)'|takes [\w ]{1,20} positional argument)"
 )
+#: From `inspect.Signature.bind`, which the decorators of scikit-learn and scikit-image call. It names no function.
+_REFUSED_BY_A_DECORATOR = re.compile(
+    r"TypeError: (?:too many positional arguments|got an unexpected keyword argument '(\w+)')"
+)
+_CALLED = re.compile(r"\b(\w+)\(")
 
 
 class Match(NamedTuple):
@@ -31,16 +38,24 @@ class Match(NamedTuple):
 
 def in_text(text: str) -> list[Match]:
     found: list[Match] = []
-    for missing in set(map(_full_name, _MISSING_NAME.finditer(text))):
+    for missing in dict.fromkeys(missing_names(text)):
         found += named(missing)
     for owner, name in set(_MISSING_METHOD.findall(text)):
         methods = [it for it in _mentioning(f".{name} ") if it.row.subject.partition(".")[2] == name]
         # The message names the object's own class, which may be a subclass of the row's.
         exact = [it for it in methods if it.row.subject == f"{owner}.{name}"]
-        found += exact or [it for it in methods if it.patch and _could_be_a_subclass(owner, name, it.row)]
+        found += exact or [it for it in methods if _could_be_a_subclass(owner, name, it)]
     for function, keyword in set(_REFUSED_ARGUMENTS.findall(text)):
         found += _about_arguments(function, keyword)
+    if refused := _REFUSED_BY_A_DECORATOR.search(text):
+        called = set(_CALLED.findall(text))
+        rows = _mentioning(f"({refused[1]})" if refused[1] else "positional ")
+        found += [it for it in rows if it.row.subject.partition("(")[0] in called]
     return list({match.row.name: match for match in found}.values())
+
+
+def missing_names(text: str) -> list[str]:
+    return list(map(_full_name, _MISSING_NAME.finditer(text)))
 
 
 def named(name: str) -> list[Match]:
@@ -69,15 +84,17 @@ def describe(row: Row) -> str:
 
 
 def _full_name(found: re.Match[str]) -> str:
-    if found["numpy"]:
-        return f"numpy.{found['numpy']}"
-    return found["path"] or f"{found['module'] or found['source']}.{found['name'] or found['imported']}"
+    if found["alias"]:
+        return f"{_ALIASES[found['alias']]}.{found['aliased']}"
+    module = found["module"] or found["source"] or found["lazy_module"]
+    return found["path"] or f"{module}.{found['name'] or found['imported'] or found['lazy_name']}"
 
 
-def _could_be_a_subclass(owner: str, name: str, row: Row) -> bool:
+def _could_be_a_subclass(owner: str, name: str, match: Match) -> bool:
     """Its name ends like the row's class, or the method's name is too particular to be a coincidence."""
-    last_word = re.findall(r"[A-Z][a-z]*|^[a-z_]+", row.subject.partition(".")[0])[-1]
-    return owner.endswith(last_word) or "_" in name
+    base = match.row.subject.partition(".")[0]
+    last_word = [base, *re.findall(r"[A-Z][a-z]*|matrix$|array$", base)][-1]
+    return owner.endswith(last_word) or (match.patch is not None and "_" in name)
 
 
 def _about_arguments(function: str, keyword: str) -> Iterator[Match]:

@@ -20,12 +20,14 @@ def faults_in(log: str) -> list[Fault]:
 def judge(log: str) -> tuple[list[Fault], list[row_symptoms.Match]]:
     """What the final error shows, or else the error that caused it; and the rows among that."""
     known: list[Fault] = [*declared.patches(), *FAULTS]
+    guesses: list[Fault] = []
     for error in logs.final_errors(log):
         matches = row_symptoms.in_text(error)
         faults = [*map(fault_of, matches), *(fault for fault in known if shows(fault, error))]
-        if faults := faults or [*remedies.missing_packages_in(error)]:
+        if faults:
             return list(dict.fromkeys(faults)), matches
-    return [], []
+        guesses = guesses or [*remedies.last_resorts(error, row_symptoms.missing_names(error))]
+    return guesses, []
 
 
 def fault_of(match: row_symptoms.Match) -> Fault:

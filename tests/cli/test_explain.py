@@ -49,7 +49,7 @@ def test_everything_fits_80_columns_but_for_links(workspace):
         ("RuntimeError: operator torchvision::nms does not exist", ["torchvision_mismatch"]),
         ("OSError: /lib/libtorchaudio.so: undefined symbol: _ZN2at4_ops10zeros_like", ["torchaudio_mismatch"]),
         ("RuntimeError: CUDA error: no kernel image is available for execution on the device", ["gpu_too_new"]),
-        ("AssertionError: Torch not compiled with CUDA enabled", ["no_gpu"]),
+        ("AssertionError: Torch not compiled with CUDA enabled", ["torch.cuda_redirect"]),
         ("NotImplementedError: Support for `validation_epoch_end` has been removed in v2.0.0.", ["lightning_1"]),
         ("    s, r, done, _ = env.step(a)\nValueError: too many values to unpack (expected 4)", ["gym_api"]),
         ("TypeError: Got unsupported ScalarType BFloat16", ["bfloat16_numpy"]),
@@ -59,6 +59,8 @@ def test_everything_fits_80_columns_but_for_links(workspace):
         ("RuntimeError: this package requires torch<2.0", ["version_assertion"]),
         ("    assert torch.__version__.startswith('1.')\nAssertionError", ["version_assertion"]),
         ("OSError: _scatter_cpu.so: undefined symbol: _ZN3c106detail14torchCheckFailEPKc", ["compiled_extension"]),
+        ("ImportError: cannot import name 'never_was' from 'torchvision.models.vgg'", ["unknown_name"]),
+        ("AttributeError: module 'mine' has no attribute 'never_was'", []),
         ("Segmentation fault (core dumped)", ["triton.llvm_clash"]),
         ('Fatal Python error: Segmentation fault\n  File "cv.py", line 1 in resize', []),
         ("ModuleNotFoundError: No module named 'apexcharts'", []),
@@ -68,6 +70,20 @@ def test_everything_fits_80_columns_but_for_links(workspace):
 )
 def test_messages_and_their_faults(message, expected):
     assert [fault.id for fault in symptoms.faults_in(message)] == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "name"),
+    [
+        ("AttributeError: Module 'scipy' has no attribute 'shape'", "scipy.shape"),
+        ("AttributeError: 'csr_matrix' object has no attribute 'A'", "spmatrix.A"),
+        ("AttributeError: No skimage.color attribute rgb2grey", "skimage.color.rgb2grey"),
+        ("    confusion_matrix(a, b, c)\nTypeError: too many positional arguments", "confusion_matrix"),
+        ("    binary_blobs(seed=0)\nTypeError: got an unexpected keyword argument 'seed'", "binary_blobs(seed)"),
+    ],
+)
+def test_messages_that_hide_their_row(message, name):
+    assert symptoms.judge(message)[1][0].row.name.endswith(name)
 
 
 def test_a_removed_name_gets_its_row_and_a_line_to_paste(workspace):

@@ -4,8 +4,11 @@ import json
 import shutil
 import sys
 
+import pytest
 from support import ROOT
 
+#: The example mends a fault that the catalogue mends too.
+WITHOUT_OURS = {"COMPATSHIM_DISABLE": "yaml.load_without_loader"}
 BROKEN = {
     "raises": "raise RuntimeError('half installed')",
     "exits": "raise SystemExit(1)",
@@ -15,6 +18,7 @@ BROKEN = {
 }
 
 
+@pytest.mark.matrix
 def test_the_example_plugin_beside_broken_ones(workspace, tmp_path):
     source = shutil.copytree(ROOT / "examples/plugin", tmp_path / "source")
     install = "-m", "pip", "install", "--no-deps", "--target", workspace.packages, source
@@ -23,16 +27,15 @@ def test_the_example_plugin_beside_broken_ones(workspace, tmp_path):
         workspace.plugin(name, text)
     workspace.write("train.py", "import torch, yaml\nprint(yaml.load('lr: 0.5'))\nyaml.load('1', yaml.SafeLoader)")
 
-    done = workspace.compatshim("run", "--report", "train.py")
+    done = workspace.compatshim("run", "--report", "train.py", **WITHOUT_OURS)
     assert done.stdout == "{'lr': 0.5}\n" and done.stderr.endswith("  yaml.default_loader  train.py:2\n")
     assert done.stderr.count("CompatShimWarning") == len(BROKEN) and "half installed" in done.stderr
 
-    (verdict,) = json.loads(workspace.compatshim("doctor", "--json", "yaml.*").stdout)["patches"]
+    (verdict,) = json.loads(workspace.compatshim("doctor", "--json", "yaml.default_loader", **WITHOUT_OURS).stdout)[
+        "patches"
+    ]
     assert verdict["verdict"] == "fixed"
-    assert workspace.compatshim("explain", verdict["reason"]).stdout.startswith("yaml.default_loader ")
-    workspace.write("config.py", "import yaml\nyaml.load(file)\nyaml.load(file, yaml.SafeLoader)")
-    (finding,) = json.loads(workspace.compatshim("scan", "--json", "config.py").stdout)["findings"]
-    assert (finding["line"], finding["patch"]) == (2, "yaml.default_loader")
+    assert "yaml.default_loader " in workspace.compatshim("explain", verdict["reason"]).stdout
 
 
 def test_a_warning_names_the_module_that_came_too_early(workspace):

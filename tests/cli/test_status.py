@@ -2,6 +2,7 @@ import json
 import platform
 import sys
 
+import pytest
 from support import python
 
 SHAKY = """
@@ -37,6 +38,7 @@ def test_real_states_whatever_the_targets_do(widgets):
     assert report["instruction_set"] in (None, "scalar", "neon", "avx2", "avx512")
 
 
+@pytest.mark.matrix
 def test_the_table_fits_80_columns(widgets):
     text = widgets.compatshim("status").stdout
     assert [line for line in text.splitlines() if len(line) > 80 and sys.executable not in line] == []
