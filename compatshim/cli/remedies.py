@@ -87,9 +87,13 @@ def _unknown_name(name: str) -> LeftAlone:
 def lines_to_paste(fault: Patch | LeftAlone) -> list[str]:
     """Never wrapped."""
     command = fault.command if isinstance(fault, LeftAlone) else ""
-    if fault.id == "torch.cuda_redirect" and not settings.DEVICE:
+    if _needs_a_device(fault):
         command = "compatshim install --device cpu"
     return [f"    {printable(for_this_environment(command))}"] if command else []
+
+
+def _needs_a_device(fault: Patch | LeftAlone) -> bool:
+    return isinstance(fault, Patch) and "COMPATSHIM_DEVICE" in fault.trial_variables() and not settings.DEVICE
 
 
 def last_day_of(patch: Patch) -> str:
@@ -103,7 +107,7 @@ def how_to_use(patch: Patch) -> str | None:
         if settings.ERA and parse_era(settings.ERA).day <= last_day:
             return f"It holds under the era {settings.ERA}, for old code; name a dependency with `--old`."
         return f"`compatshim run --era {last_day} SCRIPT`, or the project's own era if that is earlier."
-    if patch.id == "torch.cuda_redirect" and not settings.DEVICE:
+    if _needs_a_device(patch):
         return "`compatshim run --device cpu SCRIPT`, or the line below for every run in this environment."
     if patch.id == "torch.load_trusted":
         return "For checkpoints that you made or trust: `compatshim run --trust FOLDER SCRIPT`."

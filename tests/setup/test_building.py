@@ -65,6 +65,13 @@ def test_a_dry_run_prints_the_plan_and_leaves_nothing(project, setup):
     assert project.names() == ["requirements.txt"]
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="a later Python moves everything further")
+def test_compiled_packages_move_no_further_than_they_must(project, setup):
+    project.write({"requirements.txt": "late\nprotobuf"})
+    versions = setup("--dry-run", "--json", "--era", "2020")["versions"]
+    assert (versions["late"], versions["protobuf"]) == ("1.5", "3.20.3")
+
+
 def test_what_can_never_be_installed_is_dropped_with_its_reason(index, project, setup):
     project.write({"requirements.txt": "ancient==1.0\npickle\nhelper"})
     reasons = {it["name"]: it["reason"] for it in setup("--dry-run", "--json")["plan"] if it["action"] == "dropped"}

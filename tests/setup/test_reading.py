@@ -18,6 +18,7 @@ SAME_NEEDS = {
     "latin/requirement.txt": PINS.encode("cp1252"),
     "environment.yml": "name: a\ndependencies:\n- python=3.7\n- pytorch::pytorch=1.8.1=py3.7_cuda11\n"
     "- zlib=1.2.11=h7_3\n- pip:\n  - sklearn==0.0\n  - timm==0.3.2\n",
+    "cr/environment.yml": "name: a\rdependencies:\r- pytorch=1.8.1\r- scikit-learn\r- timm=0.3.2\r",
     "export/requirements.txt": "torch=1.8.1=pypi_0\nscikit-learn @ file:///tmp/build/work\ntimm=0.3.2=pypi_0\n",
     "setup.py": "raise SystemExit\nbase = ['torch==1.8.1']\nbase += ['sklearn']\n"
     "setup(install_requires=base + ['timm==0.3.2'])",

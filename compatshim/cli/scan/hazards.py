@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from . import guards, syntax
 
 #: A file without any of these words has no hazard, and is not searched.
-SIGNS = re.compile(rb"cuda|nccl|local_rank|torch\.(load|save)|from torch import")
+SIGNS = re.compile(rb"cuda|nccl|Trainer|local_rank|torch\.(load|save)|from torch import")
 
 CUDA, LOCAL_RANK, LOAD, OBJECT = "cuda", "local_rank", "load", "object"
 
@@ -103,6 +103,8 @@ class _Finder:
             self.add(node, CUDA, ".cuda()", guarded)
         elif _NEEDS_A_GPU.fullmatch(called):
             self.add(node, CUDA, called, guarded)
+        elif called.endswith("Trainer") and _asks_lightning_for_a_gpu(keywords):
+            self.add(node, CUDA, called, guarded)
         elif named := next(filter(None, map(_names_cuda, devices)), None):
             self.add(node, CUDA, '"nccl"' if named == "nccl" else '"cuda"', guarded)
         if _is_bare_load(node):
@@ -134,6 +136,12 @@ def _is_bare_load(node: ast.expr) -> bool:
     if not isinstance(node, ast.Call) or _dotted(node.func) != "torch.load":
         return False
     return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
+
+
+def _asks_lightning_for_a_gpu(keywords: dict[Any, ast.expr]) -> bool:
+    gpus = keywords.get("gpus")
+    has_a_count = isinstance(gpus, ast.Constant) and gpus.value not in (None, 0)
+    return has_a_count or syntax.string(keywords.get("accelerator")) in ("gpu", "cuda")
 
 
 def _names_cuda(node: Any) -> str:

@@ -23,7 +23,7 @@ def _literal(node: ast.expr) -> Any:
     return node.value if isinstance(node, ast.Constant) and any(node.value is it for it in _LITERALS) else ...
 
 
-def string(node: ast.AST) -> str:
+def string(node: ast.AST | None) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 

@@ -12,7 +12,7 @@ from .import_names import distribution_of
 from .needs import Needs, parse
 
 _INSTRUCTIONS = ("*.md", "*.rst", "*.sh", "Dockerfile*", "docker/*", "docs/[Ii][Nn][Ss][Tt][Aa][Ll][Ll]*")
-_INSTALL_COMMAND = re.compile(r"\b(pip3?|conda|mamba) +install +((?:\\\r?\n|[^`\n&|;#])*)")
+_INSTALL_COMMAND = re.compile(r"\b(pip3?|conda|mamba) +install +((?:\\\n|[^`\n&|;#])*)")
 _TAKES_A_VALUE = {"-r", "-e", "-f", "-c", "-t", "--requirement", "--editable", "--find-links", "--target"}
 _OTHER_INDEX = ("-i", "--index-url", "--extra-index-url")
 _PIN = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*)==?(\d+\.[\w.+]*\w)")

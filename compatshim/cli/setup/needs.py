@@ -67,7 +67,7 @@ class Needs:
             data = file.read_bytes()
         except OSError as error:
             raise SetupError(f"cannot read {file}: {error.strerror}") from None
-        return data.decode(json.detect_encoding(data), errors="replace")
+        return "\n".join(data.decode(json.detect_encoding(data), errors="replace").splitlines())
 
     def label(self, file: Path) -> str:
         return file.relative_to(self.folder).as_posix()

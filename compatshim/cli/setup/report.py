@@ -54,6 +54,9 @@ def show_outcome(planner: Planner, place: Path, changes: list[Decision], failure
     if changes:
         terminal.heading("Changed after trying the imports\n")
         show_decisions(changes)
+    # The plan has listed what is not installed. It is repeated only where the main script cannot start without it.
+    at_start = {it.package for it in planner.project.required_imports() if it.at_start}
+    failures = [it for it in failures if it.missing != it.module or it.module in at_start]
     terminal.print_section("Does not import", "red", [(it.module, it.error) for it in failures])
     project = planner.project.folder
     folder = os.path.relpath(place, project) if project in place.parents else str(place)

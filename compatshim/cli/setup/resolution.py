@@ -15,6 +15,8 @@ from .uv import Refused
 
 #: The last days of NumPy 1, when the whole stack had wheels for Python 3.8 to 3.12.
 _EARLIEST_MOVE = date(2024, 5, 31)
+#: Code that was generated before it loads on no later release, and the stack of those days still took it.
+_PROTOBUF_FOR_OLD_CODE = "protobuf==3.20.3"
 #: Torch's family takes any release of these.
 _NOT_TIED_TO_TORCH = {"numpy", "pillow"}
 
@@ -46,6 +48,7 @@ def resolve(survey: Survey, direct: set[str], torch: str | None) -> Resolved:
     def resolve_moving(options: list[str], bounds: dict[str, str]) -> dict[str, str]:
         wanted = [*family, *(_with_extras(survey, name) + bounds.get(name, "") for name in moving)]
         preferred = _pins({name: kept[name] for name in direct & kept.keys()})
+        preferred += [_PROTOBUF_FOR_OLD_CODE] * ((survey.days[0] or day) < _EARLIEST_MOVE)
         return survey.uv.resolve(wanted, *options, *wheels, preferred=preferred)
 
     for options, limits in (dated, bounds), (dated, {}), ([], bounds), ([], {}):
@@ -87,16 +90,21 @@ def _torch_stack(survey: Survey, torch: str | None) -> dict[str, str]:
 
 
 def _bounds(survey: Survey, names: list[str], day: date) -> tuple[dict[str, str], set[str]]:
-    """The specifiers that some wheel meets, and the names that need a wheel from after the day."""
+    """The specifiers that some wheel meets, and the names that need a wheel from after the day.
+
+    Those take the first half-year's release that has one, not the newest.
+    """
     asked = {name: _combined(survey.moving[name], name) for name in names}
     bounds: dict[str, str] = {}
     undated: set[str] = set()
-    for is_bounded in True, False:
-        for until in day, None:
-            pending = {name: asked[name] * is_bounded for name in names if name not in bounds}
-            for name in survey.uv.newest(pending, until, wheels=True):
-                bounds[name] = pending[name]
-                undated.update([name] * (until is None))
+    can_be_met = survey.uv.newest(asked, wheels=True)
+    pending = {name: asked[name] if name in can_be_met else "" for name in names}
+    for until in [*(day + timedelta(days) for days in range(0, (date.today() - day).days + 1, 183)), None]:
+        for name, release in survey.uv.newest(pending, until, wheels=True).items():
+            bounds[name] = pending.pop(name)
+            if until != day:
+                bounds[name] = str(SpecifierSet(f"{bounds[name]},<={Version(release.version).public}"))
+                undated.add(name)
     return bounds, undated
 
 

@@ -122,7 +122,6 @@ MOVES = {
     "requests": Move("<2.26", "2.26.0", "it needs a urllib3 that does not import on Python 3.12"),
     "six": Move("<1.16", "1.16.0", "`six.moves` does not import on Python 3.12"),
     "torchtext": Move(">0.6", "0.6.0", "later releases are compiled against one release of torch"),
-    "transformers": Move(">=4,<4.34", "4.34.1", "it insists on a tokenizers that has no wheels for Python 3.12"),
     "urllib3": Move("<1.26.5", "1.26.20", "it does not import on Python 3.12"),
 }
 

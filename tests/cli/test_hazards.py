@@ -1,0 +1,32 @@
+"""Lines that name nothing missing, and still stop a run."""
+
+import ast
+
+import pytest
+
+from compatshim.cli.scan.hazards import CUDA, LOAD, LOCAL_RANK, OBJECT, hazards_in
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("model.cuda()", [CUDA]),
+        ("x.to(f'cuda:{rank}')", [CUDA]),
+        ("parser.add_argument('--device', default='cuda')", [CUDA]),
+        ("dist.init_process_group(backend='nccl')", [CUDA]),
+        ("assert torch.cuda.is_available()", [CUDA]),
+        ("pl.Trainer(gpus=1)", [CUDA]),
+        ("Trainer(accelerator='gpu')", [CUDA]),
+        ("Trainer(gpus=0), Trainer(gpus=args.gpus)", []),
+        ("if torch.cuda.is_available():\n    model.cuda()", []),
+        ("device = 'cuda' if use_gpu else 'cpu'", []),
+        ("parser.add_argument('--local_rank', required=True)", [LOCAL_RANK]),
+        ("parser.add_argument('--local_rank', '--local-rank', required=True)", []),
+        ("state = torch.load(path)", [LOAD]),
+        ("state = torch.load(path, weights_only=False)", []),
+        ("torch.save({'model': deepcopy(model).half()}, path)", [OBJECT]),
+        ("torch.save({'model': model.state_dict()}, path)", []),
+    ],
+)
+def test_unguarded_hazards(source, expected):
+    assert [it.kind for it in hazards_in(ast.parse(source)) if not it.guarded] == expected
