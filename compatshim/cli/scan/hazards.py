@@ -101,9 +101,7 @@ class _Finder:
             devices += [keywords.get("default")] * any("device" in flag for flag in flags)
         if method == "cuda" and isinstance(node.func, ast.Attribute):
             self.add(node, CUDA, ".cuda()", guarded)
-        elif _NEEDS_A_GPU.fullmatch(called):
-            self.add(node, CUDA, called, guarded)
-        elif called.endswith("Trainer") and _asks_lightning_for_a_gpu(keywords):
+        elif _NEEDS_A_GPU.fullmatch(called) or (called.endswith("Trainer") and _asks_lightning_for_a_gpu(keywords)):
             self.add(node, CUDA, called, guarded)
         elif named := next(filter(None, map(_names_cuda, devices)), None):
             self.add(node, CUDA, '"nccl"' if named == "nccl" else '"cuda"', guarded)
