@@ -32,7 +32,8 @@ def install(stack: Stack, folder: Path) -> Path:
     if not python.exists():
         subprocess.run(["uv", "venv", "--quiet", "--python", interpreter(stack.python), folder], check=True)
     links = [f"--find-links={path}" for path in os.environ.get("PIP_FIND_LINKS", "").split()]
-    subprocess.run(["uv", "pip", "install", "--quiet", "--python", python, *links, *stack.pins.split()], check=True)
+    if stack.pins:
+        subprocess.run(["uv", "pip", "install", "--quiet", "--python", python, *links, *stack.pins.split()], check=True)
     return python
 
 
@@ -55,25 +56,25 @@ def record(python: Path, package: str, release: str) -> None:
         shutil.move(output, recording_path(package, release))
 
 
-def missing(stack: Stack) -> dict[str, str]:
-    return {name: release for name, release in pinned(stack).items() if not recording_path(name, release).exists()}
+def missing(stack: Stack, packages: list[str]) -> dict[str, str]:
+    wanted = {name: release for name, release in pinned(stack).items() if name in packages}
+    return {name: release for name, release in wanted.items() if not recording_path(name, release).exists()}
 
 
-def record_series(name: str) -> None:
+def record_series(name: str, packages: list[str]) -> None:
     """The stacks of one Python share an environment, so each needs only the pins that change."""
     for version in dict.fromkeys(stack.python for stack in SERIES[name]):
         stacks = [stack for stack in SERIES[name] if stack.python == version]
         folder = CACHE / f"environment-{name}-{version}"
-        while any(map(missing, stacks)):
+        while any(missing(stack, packages) for stack in stacks):
             stack = stacks.pop(0)
             python = install(stack, folder)
-            for package, release in missing(stack).items():
+            for package, release in missing(stack, packages).items():
                 record(python, package, release)
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def record_missing(packages: list[str]) -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
-    for name, stacks in SERIES.items():
-        if any(package in pinned(stack) for package in packages for stack in stacks):
-            record_series(name)
+    for name in SERIES:
+        record_series(name, packages)
