@@ -2,20 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from . import left_alone_libraries
+from .fault import LeftAlone
 
-
-class LeftAlone(NamedTuple):
-    id: str
-    fault: str
-    why: str
-    remedy: str
-    symptoms: tuple[str, ...]
-    #: Modules whose absence `scan` puts down to this fault.
-    modules: tuple[str, ...] = ()
-    #: The remedy as a line to paste. {torch} stands for the installed release.
-    command: str = ""
-
+__all__ = ["FAULTS", "LeftAlone"]
 
 FAULTS = (
     LeftAlone(
@@ -143,4 +133,5 @@ FAULTS = (
             r"compiled using NumPy 1\.x cannot be run in|THC/THC\w*\.h: No such file",
         ),
     ),
+    *left_alone_libraries.FAULTS,
 )

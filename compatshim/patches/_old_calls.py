@@ -58,14 +58,14 @@ class OldCall:
         changes.after_import(self.module, wrap)
 
 
-def declare(old_calls: Sequence[OldCall]) -> dict[str, Any]:
+def declare(old_calls: Sequence[OldCall], *shared_symptoms: str) -> dict[str, Any]:
     """The `apply`, `symptoms` and `calls` of the patch that mends them."""
 
     def apply(changes: Changes, package: Any) -> None:
         for old_call in old_calls:
             old_call.watch(changes)
 
-    symptoms, calls = [it.symptom for it in old_calls if it.symptom], []
+    symptoms, calls = [*shared_symptoms, *dict.fromkeys(it.symptom for it in old_calls if it.symptom)], []
     for it in old_calls:
         for keyword in sorted(it.keywords):
             symptoms.append(rf"\b{it.path.rpartition('.')[2]}\(\) got an unexpected keyword argument '{keyword}'")

@@ -15,14 +15,27 @@ sys.path.pop(0)
 QUICK = ("numpy", "scipy", "pandas", "sklearn", "skimage", "PIL", "matplotlib", "networkx", "h5py")
 
 
+def output_of(script, package, *arguments):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    script = Path(__file__).with_name(script)
+    return run(sys.executable, script, package, *arguments, COMPATSHIM_STRICT=1, MPLBACKEND="agg").stdout.splitlines()
+
+
 @pytest.mark.parametrize(
     "package", [pytest.param(it, marks=[pytest.mark.matrix] * (it not in QUICK)) for it in DISTRIBUTIONS]
 )
 def test_every_row_is_served_or_really_gone(package):
-    if not importlib.util.find_spec(package):
-        pytest.skip(f"{package} is not installed")
-    script = Path(__file__).with_name("check_rows.py")
-    assert run(sys.executable, script, package, COMPATSHIM_STRICT=1, MPLBACKEND="agg").stdout == ""
+    assert output_of("check_rows.py", package) == []
+
+
+@pytest.mark.parametrize(
+    "package", [pytest.param(it, marks=[pytest.mark.matrix] * (it != "numpy")) for it in DISTRIBUTIONS]
+)
+def test_a_program_that_only_looks_sees_no_row(package):
+    stock, shim = (output_of("look_around.py", package, which) for which in ("stock", "shim"))
+    assert stock
+    assert sorted(set(stock) ^ set(shim)) == []
 
 
 def test_the_counts_in_the_docs_are_current():

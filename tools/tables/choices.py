@@ -54,6 +54,14 @@ pandas Categorical.max(numeric_only) Categorical.min(numeric_only) read_feather(
 scipy.io.matlab.streams FileStream
 scipy.misc ascent electrocardiogram face test
 """
+#: These get no generated row at all. Most look like their successor only in a recording: a placeholder for a missing
+#: dependency, an alias of `typing`, or a class with no body of its own. The rest exist, or cannot be supplied.
+UNLISTED = re.compile(
+    r"transformers\.(modeling_auto\.)?AutoModelWithLMHead"
+    r"|transformers\.models\.\w+\.(Albert|T5|XLNet)Tokenizer|pandas\.core\.ops\.ArrayLike|torch\.ao\..*\.EdgeOrNode"
+    r"|pytorch_lightning\.(trainer\.progress\.ProcessedTracker|logging(\..*)?)|scipy\.sparse\.data\.npfunc"
+    r"|torchaudio\.models\.decoder\..*"
+)
 
 
 def is_imported_by_users(module: str) -> bool:

@@ -16,8 +16,9 @@ from pathlib import Path
 from compatshim.kit import release
 
 from . import rows
+from .column_releases import COLUMN_SERIES
 from .record import CACHE, QUIET, install
-from .releases import COLUMN_SERIES, DISTRIBUTIONS, Stack, pinned
+from .releases import DISTRIBUTIONS, Stack, pinned
 from .rows import Row
 
 ANSWERS = CACHE / "forms.json"

@@ -8,7 +8,7 @@ from compatshim import Call
 from compatshim.engine import catalogue
 from compatshim.kit import release
 
-from . import calls, names, rows
+from . import calls, choices, names, rows
 from .recordings import Address, history
 from .releases import DISTRIBUTIONS, MOVES_ONLY
 from .rows import MARK, PATCHES, Row
@@ -46,6 +46,27 @@ def is_mended_by_hand(row: Row, by_hand: list[Row], declared: list[Call]) -> boo
     return any(keyword and call.keyword == keyword and fnmatch.fnmatch(function, call.name) for call in declared)
 
 
+def still_wanted(package: str, found: list[Row]) -> list[Row]:
+    """Without the rows that handwritten patches have made needless, and those that choices.py rules out."""
+    by_hand = rows.handwritten(package)
+    declared = [call for patch in catalogue.own_patches(package, eras=False) for call in patch.calls]
+    taken = {(row.section, row.subject) for row in by_hand}
+    return [
+        row
+        for row in found
+        if (row.section, row.subject) not in taken
+        and not is_mended_by_hand(row, by_hand, declared)
+        and not choices.UNLISTED.fullmatch(f"{row.section}.{row.subject}")
+    ]
+
+
+def prune_tables(package: str) -> None:
+    """The last step of `write_tables`, on the tables as they are. It needs no recordings."""
+    for path in PATCHES / package / "moves.rows", PATCHES / package / "removed.rows":
+        if path.exists():
+            rows.write(path, still_wanted(package, rows.read(path)))
+
+
 def example(package: str, mends: list[Row]) -> tuple[str, str, str]:
     """The release, old address and successor of the earliest move that every later release shows."""
     moves = [(row.release, row.section, row.subject, row.successor) for row in mends if row.kind == "name"]
@@ -66,15 +87,12 @@ def example(package: str, mends: list[Row]) -> tuple[str, str, str]:
 
 
 def write_tables(package: str) -> None:
-    by_hand = rows.handwritten(package)
-    declared = [call for patch in catalogue.own_patches(package, eras=False) for call in patch.calls]
-    found = names.name_rows(package, by_hand)
+    found = names.name_rows(package, rows.handwritten(package))
     for row in calls.call_rows(package):
-        if is_mended_by_hand(row, by_hand, declared):
-            continue
         if package in MOVES_ONLY and row.kind == "method":
             row = row._replace(kind="removed", successor=f"It is now `{row.successor[1:]}`.")
         found.append(row)
+    found = still_wanted(package, found)
     mends = [row for row in found if row.kind != "removed"]
     folder = PATCHES / package
     rows.write(folder / "removed.rows", [row for row in found if row.kind == "removed"])

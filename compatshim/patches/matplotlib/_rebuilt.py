@@ -50,3 +50,38 @@ def plot_date(*args: Any, **kwargs: Any) -> Any:
     from matplotlib import pyplot
 
     return axes_plot_date(pyplot.gca(), *args, **kwargs)
+
+
+def pop_artist(self: Any, index: int = -1) -> Any:
+    artist = self[index]
+    artist.remove()
+    return artist
+
+
+def remove_artist(self: Any, artist: Any) -> None:
+    pop_artist(self, self.index(artist))
+
+
+def clear_artists(self: Any) -> None:
+    for artist in list(self):
+        artist.remove()
+
+
+def is_first_col(self: Any) -> bool:
+    return self.get_subplotspec().is_first_col()
+
+
+def is_first_row(self: Any) -> bool:
+    return self.get_subplotspec().is_first_row()
+
+
+def is_last_col(self: Any) -> bool:
+    return self.get_subplotspec().is_last_col()
+
+
+def is_last_row(self: Any) -> bool:
+    return self.get_subplotspec().is_last_row()
+
+
+def set_clim(self: Any, vmin: Any = None, vmax: Any = None) -> None:
+    self.mappable.set_clim(vmin, vmax)

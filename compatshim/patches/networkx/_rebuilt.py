@@ -77,3 +77,10 @@ def add_star(self: Any, nodes: Any, **attributes: Any) -> None:
 
 def number_of_selfloops(self: Any) -> int:
     return nx.number_of_selfloops(self)
+
+
+def random_tree(n: int, seed: Any = None, create_using: Any = None) -> Any:
+    tree = nx.random_labeled_tree(n, seed=seed)
+    if create_using is not None and nx.empty_graph(0, create_using).is_directed():
+        return nx.from_edgelist(nx.dfs_edges(tree, source=0), create_using)
+    return tree if create_using is None else nx.to_networkx_graph(tree, create_using)

@@ -26,6 +26,16 @@ def reproduce() -> None:
 
 
 OLD_CALLS = [
+    OldCall("numpy:histogram", "1.24", "histogram", keywords="normed"),
+    OldCall("numpy:histogram2d", "1.24", "histogram_of_several", keywords="normed"),
+    OldCall("numpy:histogramdd", "1.24", "histogram_of_several", keywords="normed"),
+    OldCall(
+        "numpy:set_printoptions",
+        "1.16",
+        "set_printoptions",
+        when=lambda *args, threshold=0, **options: threshold != threshold,
+        symptom="threshold must be (numeric and )?non-NAN",
+    ),
     OldCall(
         "numpy:linspace",
         "1.18",
@@ -44,10 +54,10 @@ OLD_CALLS = [
 
 PATCH = Patch(
     "numpy.old_calls",
-    fault="NumPy refuses `percentile(interpolation=)`, `fromstring` on binary data and a float as `linspace`'s count, "
-    "and has dropped `np.cast`, `np.warnings` and `np.rank`.",
+    fault="NumPy refuses `percentile(interpolation=)`, `histogram(normed=)`, `fromstring` on binary data, NaN as "
+    "the threshold for printing and a float as `linspace`'s count, and has dropped `np.cast` and `np.warnings`.",
     fix="Gives each the result of the last release that took it.",
-    remedy="Use `method=`, `np.frombuffer` and `int(count)`.",
+    remedy="Use `method=`, `density=`, `np.frombuffer`, `sys.maxsize` and `int(count)`.",
     link="https://numpy.org/doc/stable/release.html",
     releases=">=1.18",
     rows=beside(__file__),

@@ -112,3 +112,26 @@ def only_rows(axis: Any) -> None:
 def _allow(value: Any, is_todays_behaviour: bool) -> None:
     if not is_todays_behaviour:
         raise TypeError(f"pandas has removed a keyword of this call, and nothing imitates its value {value!r}")
+
+
+def value_counts(
+    values: Any,
+    sort: bool = True,
+    ascending: bool = False,
+    normalize: bool = False,
+    bins: Any = None,
+    dropna: bool = True,
+) -> Any:
+    return pd.Series(values).value_counts(normalize=normalize, sort=sort, ascending=ascending, bins=bins, dropna=dropna)
+
+
+def clip_lower(self: Any, threshold: Any, axis: Any = None, inplace: bool = False) -> Any:
+    return self.clip(lower=threshold, axis=axis, inplace=inplace)
+
+
+def clip_upper(self: Any, threshold: Any, axis: Any = None, inplace: bool = False) -> Any:
+    return self.clip(upper=threshold, axis=axis, inplace=inplace)
+
+
+def ptp(self: Any, axis: Any = None, skipna: bool = True) -> Any:
+    return self.max(skipna=skipna) - self.min(skipna=skipna)

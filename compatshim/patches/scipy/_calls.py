@@ -70,3 +70,11 @@ def evaluate_surface(self: Any, x: Any, y: Any, dx: int = 0, dy: int = 0, assume
     if self.fill_value is not None:
         values[outside] = self.fill_value
     return values[0] if len(values) == 1 else values
+
+
+def distance(stock: Any, u: Any, v: Any, *args: Any, **options: Any) -> Any:
+    return stock(np.atleast_1d(np.squeeze(u)), np.atleast_1d(np.squeeze(v)), *args, **options)
+
+
+def minimize(stock: Any, fun: Any, x0: Any, *args: Any, **options: Any) -> Any:
+    return stock(fun, np.asarray(x0).ravel(), *args, **options)

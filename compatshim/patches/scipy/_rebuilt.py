@@ -79,3 +79,8 @@ def median_absolute_deviation(
     from scipy.stats import median_abs_deviation
 
     return scale * median_abs_deviation(x, axis=axis, center=center, nan_policy=nan_policy)
+
+
+def update_entries(self: Any, data: Any) -> None:
+    for place, value in dict(data).items():
+        self._dict[place] = value

@@ -25,7 +25,7 @@ OLD_CALLS = [
         "0.20",
         "structural_similarity",
         when=compares_floats_without_a_range,
-        symptom="Since image dtype is floating point, you must specify the data_range",
+        symptom="Since image dtype is floating point, you must specify the data_range|win_size exceeds image extent",
     ),
     OldCall("skimage.feature.peak:peak_local_max", "0.20", "peak_local_max", keywords="indices"),
     OldCall("skimage.morphology.misc:remove_small_objects", "0.20", "in_place", keywords="in_place"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,26 @@ def polynomial_names(self: Any, input_features: Any = None) -> list[str]:
         for powers in self.powers_
     ]
     return [" ".join(factors) or "1" for factors in products]
+
+
+def one_hot_names(self: Any, input_features: Any = None) -> Any:
+    """The names of a DataFrame's columns were not used, nor checked."""
+    unnamed = copy.copy(self)
+    vars(unnamed).pop("feature_names_in_", None)
+    return unnamed.get_feature_names_out(input_features)
+
+
+def validate_data(self: Any, X: Any = "no_validation", y: Any = "no_validation", *args: Any, **options: Any) -> Any:
+    from sklearn.utils import validation
+
+    if "force_all_finite" in options:
+        options["ensure_all_finite"] = options.pop("force_all_finite")
+    options.setdefault("skip_check_array", not options.pop("cast_to_ndarray", True))
+    return validation.validate_data(self, X, y, *args, **options)
+
+
+def only_samme(algorithm: str) -> None:
+    _allow(algorithm, algorithm == "SAMME", "only algorithm='SAMME' is left")
 
 
 def only_off(value: Any) -> None:

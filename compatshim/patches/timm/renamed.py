@@ -14,7 +14,17 @@ def pil_interp(method: str) -> Any:
 
 
 def add_weight_decay(model: Any, weight_decay: float = 1e-5, skip_list: Any = ()) -> Any:
-    return resolve("timm.optim.optim_factory:param_groups_weight_decay")(model, weight_decay, skip_list)
+    exempt, decayed = [], []
+    for name, weight in model.named_parameters():
+        if weight.requires_grad:
+            is_exempt = weight.ndim == 1 or name.endswith(".bias") or name in skip_list
+            (exempt if is_exempt else decayed).append(weight)
+    return [{"params": exempt, "weight_decay": 0.0}, {"params": decayed, "weight_decay": weight_decay}]
+
+
+def only_default_scale(qk_scale: Any) -> None:
+    if qk_scale:
+        raise TypeError("timm has removed the keyword 'qk_scale'; set `block.attn.scale` after building the block")
 
 
 def reproduce() -> None:

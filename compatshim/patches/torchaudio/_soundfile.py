@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -30,6 +31,14 @@ class AudioMetaData:
     ) -> None:
         self.sample_rate, self.num_frames, self.num_channels = sample_rate, num_frames, num_channels
         self.bits_per_sample, self.encoding = bits_per_sample, encoding
+
+    def __getitem__(self, place: int) -> SimpleNamespace:
+        """Up to torchaudio 0.7, `info` gave a pair that described the signal and its encoding."""
+        length = self.num_frames * self.num_channels
+        signal = SimpleNamespace(
+            rate=float(self.sample_rate), channels=self.num_channels, length=length, precision=self.bits_per_sample
+        )
+        return (signal, SimpleNamespace(bits_per_sample=self.bits_per_sample))[place]
 
     def __str__(self) -> str:
         return f"AudioMetaData({', '.join(f'{name}={value}' for name, value in vars(self).items())})"
@@ -78,6 +87,21 @@ def load(
             file.seek(slice(frame_offset, None).indices(file.frames)[0])
         samples = torch.from_numpy(file.read(num_frames, dtype, always_2d=True))
         return samples.t() if channels_first else samples, file.samplerate
+
+
+def load_as_in_0_7(
+    filepath: Any, normalization: Any = True, channels_first: bool = True, num_frames: int = 0, offset: int = 0
+) -> tuple[torch.Tensor, int]:
+    """sox read every sample as an integer of 32 bits, which was then divided by `normalization`."""
+    samples, rate = load(filepath, offset, num_frames or -1, channels_first=channels_first)
+    if normalization is True:
+        return samples, rate
+    samples = samples * 2.0**31
+    return samples / (normalization(samples) if callable(normalization) else normalization or 1), rate
+
+
+def load_wav(filepath: Any, **options: Any) -> tuple[torch.Tensor, int]:
+    return load_as_in_0_7(filepath, 2**16, **options)
 
 
 def _subtype(format: str, dtype: str, encoding: str | None, bits: int | None) -> str | None:

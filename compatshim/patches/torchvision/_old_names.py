@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import torch
@@ -41,3 +42,13 @@ def interpolation_mode(resample: Any) -> Any:
 def scale(img: Any, size: Any, interpolation: Any = 2, max_size: Any = None, antialias: Any = None) -> Any:
     """It was gone before antialiasing became the default for tensors."""
     return functional.resize(img, size, interpolation_mode(interpolation), max_size, antialias)
+
+
+def makedir_exist_ok(dirpath: Any) -> None:
+    os.makedirs(dirpath, exist_ok=True)
+
+
+#: By Pillow's number for the filter.
+filter_names = {
+    number: f"PIL.Image.{name}" for number, name in enumerate("NEAREST LANCZOS BILINEAR BICUBIC BOX HAMMING".split())
+}

@@ -39,3 +39,12 @@ def helpers():
     image = Image.new("L", (1, 1), 3)
     yield Image.isImageType(image), Image.isImageType("a"), is_directory("."), is_directory(1)
     yield ImageMath.eval("a + a", a=image)
+
+
+@judged_by("2021")
+def reversed_boxes():
+    for box in (8, 2, 4, 11), (3, 11, 9, 2), [(8.5, 10.2), (4.1, 1.9)]:
+        for style in {"fill": 1}, {"outline": 2}, {}, {"fill": 1, "outline": 2, "width": 3}, {"width": 2}:
+            image = Image.new("L", (13, 13))
+            ImageDraw.Draw(image).rectangle(box, **style)
+            yield image

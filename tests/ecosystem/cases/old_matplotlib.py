@@ -65,3 +65,52 @@ def keywords_of_3_0():
     axes.set_xscale("log", basex=2, nonposx="clip")
     axes.set_yscale("log", basey=3, nonposy="clip")
     yield axes.xaxis.get_transform().base + 0.0, axes.yaxis.get_transform().base + 0.0
+
+
+@judged_by("2021")
+def loose_calls():
+    figure = plt.figure()
+    yield plt.subplot(2.0, np.ceil(1.5), 3).get_position().bounds, plt.subplot("221").is_first_row()
+    bar = plt.colorbar(plt.cm.ScalarMappable())
+    bar.set_clim(1, 5)
+    yield len(figure.axes), bar.mappable.get_clim()
+    for labels in "ab", "abcd":
+        plt.xticks([1, 2, 3], list(labels))
+        figure.canvas.draw()
+        yield [label.get_text() for label in plt.gca().get_xticklabels()]
+    line = plt.plot([0])[0]
+    line.set_data(1, 2)
+    yield line.get_xydata()
+
+
+@judged_by("2021")
+def saving():
+    from PIL import Image
+
+    figure = plt.figure(figsize=(1, 1))
+    figure.savefig("a.png", dpi=4, figsize=(9, 9), papertype="a4", quality=3, facecolor="red")
+    figure.savefig("a.jpg", dpi=8, quality=7)
+    return Image.open("a.png").convert("RGB"), sorted(Image.open("a.jpg").quantization[0])[:3]
+
+
+@judged_by("2021")
+def artists():
+    from matplotlib import cbook, patches
+
+    axes = plt.figure().gca()
+    lines = axes.plot([1], [2], [3], [4], [5], [6])
+    yield (
+        axes.lines.pop(0) is lines[0],
+        axes.lines.remove(lines[2]),
+        len(axes.lines),
+        axes.lines.clear(),
+        len(axes.lines),
+    )
+    yield patches.Polygon([[0, 0], [1, 1], [0, 1]], False).get_xy().tolist()[-1] == [0, 1]
+    yield patches.Ellipse((0, 0), 1, 2, 30).angle + 0.0, patches.Rectangle((0, 0), 1, 2, 40).angle + 0.0
+    axes.set_yscale("symlog", linthreshy=0.5)
+    yield (
+        axes.yaxis.get_transform().linthresh,
+        len(plt.stem([1], use_line_collection=True)),
+        cbook._check_in_list([1], a=1),
+    )

@@ -35,3 +35,17 @@ def methods_of_2_3():
     yield list(grown.nodes_with_selfloops()), [sorted(part) for part in nx.connected_component_subgraphs(graph())]
     for parts in nx.strongly_connected_component_subgraphs, nx.weakly_connected_component_subgraphs:
         yield sorted(sorted(part.edges) for part in parts(graph(nx.DiGraph)))
+
+
+@judged_by("2019")
+def links_and_ignored_keywords():
+    data = {"nodes": [{"id": 0}, {"id": 1}], "links": [{"source": 0, "target": 1, "w": 2}], "multigraph": False}
+    yield list(nx.node_link_graph(data).edges(data=True))
+    places = {node: (node, 0.0) for node in graph()}
+    yield len(nx.draw_networkx_nodes(graph(), places, with_labels=True).get_offsets())
+    yield list(nx.draw_networkx_labels(graph(), places, node_size=3)), nx.draw(nx.path_graph(2), places, node_label=1)
+
+
+@judged_by("2022")
+def random_trees():
+    return sorted(nx.random_tree(7, seed=1).edges), sorted(nx.random_tree(5, 2, nx.DiGraph).edges)

@@ -47,3 +47,19 @@ def modules():
 
     yield alltrue(DATA), cumproduct([2, 3]), product([2, 3]), sometrue([0, 1]), np.core.numeric.product([4]), Inf
     yield isin([1, 2], [2]), average([1, 2], weights=[3, 1])
+
+
+@judged_by("2019")
+def normed_histograms():
+    yield (
+        np.histogram(DATA[1], 2, normed=True),
+        np.histogram(DATA[1], [0, 3, 10], normed=1),
+        np.histogram([1], normed=0),
+    )
+    yield np.histogram2d(DATA[1], DATA[1], 2, normed=True), np.histogramdd(DATA[1], 2, normed=False)
+
+
+@judged_by("2018")
+def printing_everything():
+    np.set_printoptions(threshold=np.nan)
+    return "..." in str(np.zeros(2000))

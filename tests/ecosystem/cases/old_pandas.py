@@ -116,3 +116,52 @@ def old_paths():
         json_normalize({"a": {"b": 1}}),
         assert_frame_equal(table(), table()),
     )
+
+
+@judged_by("2022")
+def columns_of_text():
+    mixed = table().assign(objects=pd.Series([1, 2, 4], list("pqr"), object), day=pd.Timestamp("2020"), g=[0, 0, 1])
+    yield mixed.mean(), mixed.median(), table().std(), table().var(ddof=0), table().sem(), table().mean(1)
+    yield table().corr(), table().cov(), table().quantile(0.5), outcome_of(table().s.mean)
+    groups = table().assign(g=[0, 0, 1]).groupby("g")
+    yield groups.mean(), groups.median(), groups.var(), groups.std(), groups["n", "x"].sum()
+    yield table().assign(g=[0, 0, 1]).groupby("g", as_index=False).mean()
+
+
+@judged_by("2019")
+def options_and_short_forms():
+    pd.set_option("precision", 3)
+    pd.set_option("display.max_colwidth", -1)
+    yield pd.get_option("display.precision"), "x" * 99 in str(pd.Series(["x" * 99]))
+    yield table()[["n"]].to_dict("record"), table()[["n"]].to_dict("l"), table().n.between(1, 6, inclusive=False)
+    yield table().n.clip_upper(2), table()[["n"]].clip_lower(2), table().n.ptp(), table().x.clip_lower(1)
+
+
+@judged_by("2024")
+def loose_input():
+    yield pd.unique([2, 1, 2]), pd.unique(["b", "a", "b"]), pd.factorize(["b", "a", "b"]), pd.value_counts([1, 2, 2])
+    yield pd.to_numeric(table().s, errors="ignore"), pd.to_numeric(["1", "2"], errors="ignore")
+    yield pd.to_numeric(["a"], "ignore"), pd.to_datetime(table().s, errors="ignore"), pd.to_datetime("x", "ignore")
+    yield pd.read_json('[{"a": 1}]'), pd.read_json('{"a": 1}\n{"a": 2}', lines=True)
+
+
+@judged_by("2024")
+def frequencies_elsewhere():
+    from pandas.tseries.frequencies import to_offset
+
+    series = pd.Series([1, 2], pd.to_datetime(["2020-01-31 10:20", "2020-01-31 12:20"]))
+    yield [type(to_offset(it)).__name__ for it in ("t", "15T", "H", "m", "A-JUN", "BM", "AS", "Q-NOV")]
+    yield series.asfreq("H"), series.index.floor("H"), series.index.to_series().dt.ceil(freq="30T")
+    yield series.groupby(pd.Grouper(freq="M")).sum(), pd.timedelta_range(0, periods=2, freq="T")
+
+
+@judged_by("2022")
+def numeric_indexes():
+    import pickle
+
+    saved = pickle.dumps(pd.Index([4, 2], name="id"), protocol=0)
+    saved = saved.replace(b"indexes.base\nIndex", b"indexes.numeric\nInt64Index")
+    yield pickle.loads(saved), pd.Float64Index([1]), isinstance(pd.Index([1]), pd.Int64Index)
+    yield isinstance(pd.Index([1.5]), pd.Int64Index), isinstance(pd.Index(["a"]), pd.Float64Index)
+    yield pd.date_range("2020-01-01", "2020-01-03", closed="left")
+    yield pd.Series([1, 2], pd.to_datetime(["2020-01-01", "2020-01-03"])).resample("D").pad()

@@ -10,4 +10,9 @@ def old_paths():
     from pytorch_lightning.utilities.seed import seed_everything
 
     atomic_save({"weight": torch.ones(2)}, "a.ckpt")
-    return load("a.ckpt"), issubclass(CSVLogger, LightningLoggerBase), rank_zero_only(len)("ab"), seed_everything(3)
+    return (
+        load("a.ckpt"),
+        issubclass(type("Mine", (LightningLoggerBase,), {}), CSVLogger.__base__),
+        rank_zero_only(len)("ab"),
+        seed_everything(3),
+    )

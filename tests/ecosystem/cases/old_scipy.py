@@ -156,3 +156,24 @@ def interp2d():
     yield interp2d(np.sort(x), y[::-1], GREY.ravel())(1.5, 2.5), interp2d(x, y, GREY, fill_value=7)([1, 8], [1, -1])
     yield interp2d([0, 1, 0, 1, 0.5], [0, 0, 1, 1, 0.5], [0, 1, 2, 3, 1.5])(0.25, 0.5)
     yield outcome_of(interp2d(x, y, GREY, bounds_error=True), 9, 1), outcome_of(interp2d, x, y, GREY.T)
+
+
+@judged_by("2019")
+def extra_axes():
+    from scipy.optimize import minimize
+    from scipy.spatial import distance
+
+    yield distance.cosine(GREY[:1], GREY[1:2]), distance.euclidean(1.0, 2.5), distance.cityblock(1, 3)
+    yield minimize(lambda x: ((x - 1) ** 2).sum(), np.zeros((2, 2))).x.round(3), outcome_of(distance.cosine, GREY, GREY)
+
+
+@judged_by("2019")
+def intervals_rotations_and_entries():
+    from scipy import sparse, stats
+    from scipy.spatial.transform import Rotation
+
+    yield stats.t.interval(alpha=0.9, df=3), stats.binom.interval(alpha=0.5, n=10, p=0.3)
+    yield Rotation.from_dcm(Rotation.from_rotvec([0.1, 0.2, 0.3]).as_dcm()).as_rotvec()
+    entries = sparse.dok_matrix((2, 2), dtype="float32")
+    entries._update({(0, 1): 3})
+    yield entries.tocsr()

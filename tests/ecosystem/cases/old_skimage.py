@@ -48,3 +48,15 @@ def keywords():
         morphology.remove_small_holes(mask, 2, in_place=False),
         morphology.skeletonize_3d(GREY[:6, :6] > 0.2) > 0,
     )
+
+
+@judged_by("2021")
+def loose_images():
+    from skimage import io, segmentation
+
+    yield color.rgb2gray(GREY[:2, :2]), color.rgb2gray(np.dstack([FIRST, GREY])[:2, :2])
+    for image in GREY[:2, :3], FIRST[:2, :2].astype("float32"), GREY[:2, :3] * 300 - 20:
+        io.imsave("a.png", image)
+        yield np.asarray(io.imread("a.png"))
+    yield transform.resize(np.eye(2, dtype=bool), (3, 3), order=1)
+    yield segmentation.slic(GREY, 4, start_label=1).shape

@@ -1,5 +1,5 @@
 import numpy as np
-from running import judged_by
+from running import judged_by, outcome_of
 from sklearn import cluster, ensemble, linear_model, metrics, model_selection, preprocessing
 
 RANDOM = np.random.RandomState(0)
@@ -143,3 +143,56 @@ def old_values():
     yield linear_model.SGDClassifier(loss="log", shuffle=False, max_iter=1, tol=None).fit(X, Y > 0).coef_
     yield linear_model.SGDRegressor(loss="squared_loss", shuffle=False, max_iter=1, tol=None).fit(X, Y).coef_
     yield [cluster.KMeans(3, init=X[:3], n_init=1, algorithm=way).fit(X).inertia_ for way in ("auto", "full")]
+
+
+@judged_by("2019")
+def folds():
+    from sklearn.model_selection._split import _BaseKFold, _RepeatedSplits
+
+    class Folds(_BaseKFold):
+        def __init__(self):
+            super().__init__(3, True, 5)
+
+    class Repeated(_RepeatedSplits):
+        def __init__(self):
+            super().__init__(model_selection.KFold, 2, 1, n_splits=3)
+
+    yield list(model_selection.KFold(2, random_state=1).split(X[:4])), Folds().random_state
+    yield list(model_selection.StratifiedKFold(2, shuffle=False, random_state=1).split(X[:6], LABELS[:6]))
+    yield list(Repeated().split(X[:3]))
+
+
+@judged_by("2022")
+def loose_types():
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.manifold import TSNE
+    from sklearn.utils.class_weight import compute_class_weight
+
+    yield linear_model.Ridge().fit(np.matrix(X), Y).predict(np.matrix(X[:1])), preprocessing.normalize(np.matrix(X[:1]))
+    yield preprocessing.MinMaxScaler([-1, 1]).fit_transform(X[:3])
+    yield CountVectorizer(stop_words={"aa"}, min_df=0, ngram_range=[1, 2]).fit_transform(["aa bb cc"]).toarray()
+    yield linear_model.LogisticRegression(max_iter=1e3).fit(X, LABELS).predict(X[:3])
+    yield compute_class_weight("balanced", classes=[0, 1], y=[0, 1, 1])
+    yield outcome_of(ensemble.RandomForestClassifier(2.0).fit, X, LABELS) in ("ValueError", "InvalidParameterError")
+    for points, metric in (X.tolist(), "euclidean"), (metrics.pairwise_distances(X), "precomputed"):
+        yield TSNE(perplexity=3, n_iter=250, metric=metric).fit_transform(points).shape
+
+
+@judged_by("2022")
+def liblinear_with_many_classes():
+    for options in {"multi_class": "ovr"}, {"C": 0.1, "fit_intercept": False}:
+        model = linear_model.LogisticRegression(solver="liblinear", tol=1e-10, **options).fit(X, LABELS + 5)
+        yield model.predict(X[:3]), model.predict_proba(X[:2]).round(4), model.coef_.round(4), model.classes_
+
+
+@judged_by("2022")
+def plots_and_private_methods():
+    import pandas as pd
+    from sklearn.base import BaseEstimator
+
+    model = linear_model.LogisticRegression().fit(X, LABELS == 1)
+    yield metrics.plot_confusion_matrix(model, X, LABELS == 1).confusion_matrix, "f1" in metrics.SCORERS
+    yield metrics.plot_roc_curve(model, X, LABELS == 1).roc_auc
+    yield metrics.plot_precision_recall_curve(model, X, LABELS == 1).average_precision
+    yield preprocessing.OneHotEncoder().fit(pd.DataFrame({"colour": ["u", "v"]})).get_feature_names()
+    yield BaseEstimator()._validate_data([[1.0, np.inf]], force_all_finite=False)

@@ -28,3 +28,14 @@ def optimizers():
             (weight**3).sum().backward()
             optimizer.step()
         yield weight.detach()
+
+
+@judged_by("torch-1.4")
+def cosine_schedule():
+    from timm.scheduler import CosineLRScheduler
+
+    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
+    schedule = CosineLRScheduler(
+        optimizer, t_initial=4, t_mul=1.0, decay_rate=0.1, lr_min=0.01, warmup_t=2, cycle_limit=1
+    )
+    return [float(schedule._get_lr(epoch)[0]) for epoch in range(4)]

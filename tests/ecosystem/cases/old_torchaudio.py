@@ -40,3 +40,28 @@ def back_ends():
 
     yield torchaudio.set_audio_backend("sox_io"), torchaudio.get_audio_backend()
     yield "soundfile" in torchaudio.list_audio_backends(), vars(AudioMetaData(1, 2, 3, 4, "PCM_S"))
+
+
+@judged_by("torch-1.4")
+def files_of_0_4():
+    import wave
+
+    with wave.open("c.wav", "wb") as file:
+        file.setparams((2, 2, 8000, 0, "NONE", ""))
+        file.writeframes((SIGNAL * 1000).short().t().numpy().tobytes())
+    signal, encoding = torchaudio.info("c.wav")
+    yield signal.rate, signal.channels, signal.length, signal.precision, encoding.bits_per_sample
+    yield (
+        torchaudio.load("c.wav", offset=1),
+        torchaudio.load("c.wav", offset=1, num_frames=2),
+        torchaudio.load_wav("c.wav"),
+    )
+    for way in True, False, 2**20, lambda samples: samples.abs().max():
+        yield torchaudio.load("c.wav", normalization=way)
+
+
+@judged_by("torch-1.8")
+def spectra():
+    from torchaudio.functional import create_fb_matrix, magphase
+
+    return magphase(SIGNAL.t(), 3.0), create_fb_matrix(9, 0.0, 4000.0, 2, 8000).mul(1e4).round()

@@ -15,7 +15,7 @@ def described(block):
     return list(block.state_dict()), result.detach()[0, :2]
 
 
-@judged_by("torch-1.12")
+@judged_by("torch-1.8")
 def mobilenet_blocks():
     from torchvision.models.mobilenetv2 import ConvBNActivation, ConvBNReLU
     from torchvision.models.mobilenetv3 import SqueezeExcitation
@@ -25,3 +25,18 @@ def mobilenet_blocks():
         described(ConvBNActivation(8, 2, activation_layer=torch.nn.Hardswish, dilation=2)),
         described(SqueezeExcitation(8)),
     )
+
+
+@judged_by("torch-1.4")
+def old_calls():
+    from PIL import Image
+    from torchvision.datasets.utils import makedir_exist_ok
+    from torchvision.models import resnet
+    from torchvision.transforms.transforms import _pil_interpolation_to_str
+    from torchvision.utils import save_image
+
+    makedir_exist_ok("a/b")
+    save_image(torch.arange(8.0).reshape(2, 1, 2, 2), "a/b/c.png", 1, 0, True, (0, 9))
+    yield Image.open("a/b/c.png"), sorted(_pil_interpolation_to_str.items())
+    model = resnet._resnet("resnet18", resnet.BasicBlock, [1, 1, 1, 1], False, True, num_classes=3)
+    yield sum(weight.numel() for weight in model.parameters())

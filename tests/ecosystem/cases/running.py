@@ -14,24 +14,27 @@ import warnings
 
 #: The releases whose results count as right: a Python, and pins.
 JUDGES = {
+    "2018": ("3.7", "numpy==1.15.4"),
     "2019": (
         "3.7",
         "numpy==1.16.6 scipy==1.2.3 pandas==0.25.3 scikit-learn==0.20.4 scikit-image==0.16.2 pillow==9.5.0 "
         "matplotlib==3.0.3 networkx==2.3 librosa==0.6.3 h5py==2.10.0 numba<0.49 resampy<0.3 setuptools",
     ),
+    "2021": ("3.7", "numpy==1.19.5 pillow==8.4.0 matplotlib==3.2.2 scikit-image==0.18.3 imageio==2.9.0"),
     "2022": (
         "3.9",
         "numpy==1.23.5 scipy==1.8.1 pandas==1.5.3 scikit-learn==1.0.2 scikit-image==0.19.3 pillow==9.5.0 "
         "matplotlib==3.5.3 networkx==2.8.8 pyyaml==5.4.1 librosa==0.9.2 openpyxl setuptools<70",
     ),
     "2024": ("3.12", "numpy==2.0.2 scipy==1.13.1 pandas==2.3.3 scikit-learn==1.5.2 matplotlib==3.8.4"),
+    "torch-1.4": ("3.7", "torch==1.4.0 torchvision==0.5.0 torchaudio==0.4.0 timm==0.1.30 pillow==8.4.0"),
     "torch-1.8": ("3.8", "torch==1.8.1 torchvision==0.9.1 torchaudio==0.8.1 timm==0.4.12 numpy<1.24"),
     "torch-1.12": (
         "3.8",
         "torch==1.12.1 torchvision==0.13.1 torch-geometric==2.3.1 pytorch-lightning==1.7.7 torchmetrics<0.12 six "
         "numpy<1.24",
     ),
-    "torch-2.3": ("3.11", "torch==2.3.1 torchaudio==2.3.1 transformers==4.40.2 soundfile==0.13.1 numpy<2"),
+    "torch-2.3": ("3.11", "torch==2.3.1 torchaudio==2.3.1 transformers==4.38.2 soundfile==0.13.1 numpy<2"),
 }
 
 
