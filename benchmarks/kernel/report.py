@@ -5,7 +5,7 @@ from __future__ import annotations
 from statistics import geometric_mean
 from typing import Dict, Iterable, NamedTuple, Sequence
 
-from ways import CONTIGUOUS, COPY, DENSE, FAST, INDUCTOR, KERNEL, MODES, STOCK, STRIDED, TINY
+from ways import CONTIGUOUS, COPY, DENSE, FAST, INDUCTOR, KERNEL, MODES, STOCK, STRIDED, TINY, UNTUNED
 
 ROWS = STOCK, INDUCTOR, CONTIGUOUS, KERNEL
 
@@ -45,7 +45,11 @@ def copies(cells: list[dict[str, float]], way: str) -> str:
 def figures(timings: Timings) -> None:
     """The table of docs/kernel.md."""
     groups = [("**strided, mean**", STRIDED, 1), *((layout, [layout], 1) for layout in [*STRIDED, *DENSE, *TINY])]
-    groups += [("strided, 10x the size", STRIDED, 10), ("dense, 10x the size", DENSE, 10)]
+    groups += [
+        ("strided, other shapes", UNTUNED, 1),
+        ("strided, 10x the size", STRIDED, 10),
+        ("dense, 10x the size", DENSE, 10),
+    ]
     rows = []
     for name, layouts, scale in groups:
         times = [" / ".join(copies(pick(timings, layouts, scale, mode=mode), way) for way in ROWS) for mode in MODES]

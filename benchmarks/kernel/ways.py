@@ -27,13 +27,19 @@ STRIDED = {
     "H and W swapped": ((16, 64, 56, 56), lambda x: x.transpose(2, 3)),
     "channel slice": ((16, 128, 56, 56), lambda x: x[:, 32:96]),
 }
+# The kernel is never tuned to these.
+UNTUNED = {
+    "other (B,T,C)": ((24, 437, 320), lambda x: x.transpose(1, 2)),
+    "other H and W": ((12, 96, 47, 61), lambda x: x.transpose(2, 3)),
+    "other slice": ((20, 120, 45, 45), lambda x: x[:, 17:97]),
+}
 DENSE = {
     "contiguous": ((16, 64, 56, 56), lambda x: x),
     "channels-last": ((16, 56, 56, 64), lambda x: x.permute(0, 3, 1, 2)),
     "(N,C)": ((12800, 256), lambda x: x),
 }
 TINY = {"tiny": ((2, 10, 8), lambda x: x.transpose(1, 2))}
-LAYOUTS = {**STRIDED, **DENSE, **TINY}
+LAYOUTS = {**STRIDED, **UNTUNED, **DENSE, **TINY}
 
 
 def make_input(layout: str, dtype: str, scale: int) -> torch.Tensor:

@@ -42,7 +42,8 @@ def norms(x):
 
 
 def losses(x):
-    return F.binary_cross_entropy(x, x) + F.margin_ranking_loss(x, -x, x) + F.triplet_margin_loss(x, -x, 2 * x)
+    ranking = F.margin_ranking_loss(x, -x, x) + F.triplet_margin_loss(x, -x, 2 * x)
+    return F.binary_cross_entropy(x, x) + F.kl_div(x, x, reduction="sum") + ranking
 
 
 def autocast(x):

@@ -20,7 +20,7 @@ def package_of(patch):
 
 
 def preload(id):
-    return "torch" if id.startswith("torch") else ""
+    return "torch" if id.startswith(("torch", "timm", "transformers", "lightning", "pytorch_lightning")) else ""
 
 
 def can_be_tried(patch):

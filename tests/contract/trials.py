@@ -1,10 +1,12 @@
 """Runs one kind of trial for each given patch, each in a fork of this process, and prints the outcomes as JSON.
 
-Forking after `import torch` keeps a catalogue's worth of trials to seconds.
+Forking after the imports of torch and of each target keeps a catalogue's worth of trials to seconds.
 """
 
 import contextlib
+import functools
 import importlib
+import importlib.util
 import json
 import os
 import sys
@@ -14,19 +16,19 @@ import types
 
 
 def declaration(id):
-    from compatshim.engine import lifecycle
-
-    return next(patch for patch in lifecycle.patches() if patch.id == id)
+    return importlib.import_module(f"compatshim.patches.{id}").PATCH
 
 
 def reproduce(id):
     import compatshim
+    from compatshim.engine import lifecycle, state
 
     try:
         declaration(id).reproducer()
     except compatshim.Unavailable as missing:
         return {"unavailable": str(missing)}
-    return {"state": next(it.state for it in compatshim.status() if it.id == id)}
+    lifecycle.register([declaration(id)])
+    return {"state": state.records[id].state}
 
 
 def stock(id, target):
@@ -38,9 +40,6 @@ def shim_first(id, target):
 
 
 def target_first(id, target):
-    # Some targets cannot be imported at all without the shim.
-    if target and "error" not in in_fork(lambda: importlib.import_module(target) and {}):
-        importlib.import_module(target)
     import compatshim
 
     compatshim.enable(id)
@@ -51,8 +50,6 @@ def target_first(id, target):
 def undo(id, target):
     import compatshim
 
-    if target:
-        importlib.import_module(target)
     with contextlib.suppress(compatshim.Unavailable):
         declaration(id).reproducer()  # Loads whatever the patch and the target load lazily.
     compatshim.disable(id)
@@ -98,10 +95,27 @@ def in_fork(trial):
         return {"error": f"died with wait status {status}"} if status else json.load(answer)
 
 
-if __name__ == "__main__":
-    trial, preload, targets = globals()[sys.argv[1]], sys.argv[2], json.loads(sys.argv[3])
+def on_one_target(trial, target, ids):
+    """Raises if the target cannot be imported; some cannot be without the shim."""
+    if target:
+        importlib.import_module(target)
+    return {id: in_fork(lambda id=id: trial(id, target)) for id in ids}
+
+
+def main(trial, preload, targets):
     if trial in (shim_first, undo):
         importlib.import_module("compatshim")
     if preload:
         importlib.import_module(preload)
-    print(json.dumps({id: in_fork(lambda id=id: trial(id, targets[id])) for id in targets}))
+        if importlib.util.find_spec("torch._dynamo"):  # Building any optimizer imports it.
+            importlib.import_module("torch._dynamo")
+    outcomes = {}
+    for target in sorted(set(targets.values())):
+        ids = [id for id in targets if targets[id] == target]
+        found = in_fork(functools.partial(on_one_target, trial, target, ids))
+        outcomes.update(on_one_target(trial, "", ids) if "error" in found else found)
+    print(json.dumps(outcomes))
+
+
+if __name__ == "__main__":
+    main(globals()[sys.argv[1]], sys.argv[2], json.loads(sys.argv[3]))

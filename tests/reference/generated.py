@@ -95,12 +95,17 @@ def short_time_fourier():
     yield "torch.istft", (tensor([*shape(0, 1), 3, 4, 2]), 4), some(hop_length=(1, 2), normalized=(True, False))
 
 
-def byte_masks():
+def masks_and_labels():
     size = shape(1, 2, 3)
     x, fitting = tensor(size), mask([pick(n, n, 1) for n in size[pick(0, 0, 1) :]])
     yield "lambda x, *rest: x.masked_fill_(*rest)", (x.clone(), fitting, pick(1, 2.0, torch.tensor(3))), {}
     yield "torch.masked_select", (x, fitting), {}
     yield "lambda x, mask, source: x.masked_scatter(mask, source)", (x, fitting, torch.ones(27, dtype=x.dtype)), {}
+    yield (
+        "F.kl_div",
+        (tensor(size, pick(*FLOATS)), tensor(size, pick("int64", "int32"), 0, 1)),
+        some(reduction=("none",)),
+    )
     index = pick(mask(size), mask(size[:1]), (Ellipsis, mask(size[-1:])), mask(size).numpy(), mask([4]))
     yield "lambda x, index, value: [x.__setitem__(index, value), x]", (x.clone(), index, pick(0, torch.tensor(2))), {}
 
@@ -119,6 +124,7 @@ def refused_calls():
     yield "F.conv1d", (images, kernels), some(stride=(2, (1,), (1, 2)), padding=(1, (1,)))
     yield "F.instance_norm", (tensor([2, 2, 1, 1], "float64"),), some(bias=(tensor([2], "float64"),))
     yield pick("torch.linspace", "torch.logspace"), (pick(0, -1.0), 1), some(dtype=(torch.float64,))
+    yield "torch.Tensor.retain_grad", (integers,), {}
     yield "torch.frobenius_norm", (tensor(shape(1, 2), pick(*FLOATS)),), {}
 
 
@@ -137,6 +143,19 @@ def newer_calls():
     yield "torch.isin", (tensor(size, "int64"), pick(1, tensor([2], "int64"))), some(invert=(True, False))
     yield "torch.nanmean", (x.sqrt(),), {**some(dim=(0, (0, 1))), **keepdim}
     yield "lambda x: [x.mT, x.mH, torch.concatenate([x, x], axis=1)]", (x,), {}
+    yield pick("torch.floor", "torch.Tensor.ceil", "torch.round", "torch.trunc"), (tensor(size, "int64"),), {}
+    yield "torch.clamp", (x,), some(min=(tensor(size[-1:]),), max=(tensor(size),))
+    yield "torch.equal", (x.round(), pick(x.round().long(), x.long()[0])), {}
+    scores, labels = tensor([2, 3, *shape(0, 1)], "float32"), pick("hard", "soft")
+    labels = scores.softmax(1).flip(0) if labels == "soft" else scores.flip(0).argmax(1)
+    options = some(weight=(tensor([3], "float32", 0.5),), reduction=("none", "sum"), label_smoothing=(0.0, 0.2))
+    yield (
+        "F.cross_entropy",
+        (scores, labels),
+        {**options, **({} if labels.dim() == scores.dim() else {"ignore_index": 1})},
+    )
+    method = "lambda x: type('Net', (), {'run': torch.no_grad(lambda self, x: (x * 2).requires_grad)})().run(x)"
+    yield method, (x.clone().requires_grad_(),), {}
     options = pick({}, {"is_causal": True}, {"attn_mask": tensor([2, 3], "float32") > 0}, {"scale": 0.5})
     query, key, value = (tensor([2, length, 4], "float32") for length in (2, 3, 3))
     yield "F.scaled_dot_product_attention", (query, key, value), options

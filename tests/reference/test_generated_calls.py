@@ -43,7 +43,7 @@ def same(got, want):
         ("torch-1.8", "solve"),
         ("torch-1.12", "decompositions"),
         ("torch-1.12", "short_time_fourier"),
-        ("torch-1.12", "byte_masks"),
+        ("torch-1.12", "masks_and_labels"),
         ("torch-2.13", "factorizations"),
         ("torch-2.13", "newer_calls"),
     ],

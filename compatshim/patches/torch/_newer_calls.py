@@ -5,7 +5,9 @@ For each operator, `name` is the later form, with `stock` first. A call needs it
 
 from __future__ import annotations
 
+import functools
 import math
+import types
 from typing import Any
 
 import torch
@@ -70,13 +72,44 @@ def argsort(stock: Any, input: Any, dim: int = -1, descending: bool = False, *, 
     return input.sort(dim=dim, descending=descending, stable=True)[1] if stable else stock(input, dim, descending)
 
 
-def round_takes(input: Any, *, decimals: int) -> bool:
-    return input.is_floating_point()
+def rounding_takes(input: Any) -> bool:
+    return not (input.is_floating_point() or input.is_complex() or input.dtype == torch.bool)
 
 
-def round(stock: Any, input: Any, *, decimals: int) -> Any:
+def rounding(stock: Any, input: Any) -> Any:
+    return input.clone()
+
+
+def round_takes(input: Any, *, decimals: int | None = None) -> bool:
+    return rounding_takes(input) if decimals is None else input.is_floating_point()
+
+
+def round(stock: Any, input: Any, *, decimals: int | None = None) -> Any:
+    if decimals is None:
+        return input.clone()
     scale = 10 ** abs(decimals)
     return stock(input * scale) / scale if decimals >= 0 else stock(input / scale) * scale
+
+
+def clamp_takes(input: Any, min: Any = None, max: Any = None) -> bool:
+    bounds = [bound for bound in (min, max) if bound is not None]
+    return bool(bounds) and all(map(torch.is_tensor, bounds))
+
+
+def clamp(stock: Any, input: Any, min: Any = None, max: Any = None) -> Any:
+    """By `where`, since `maximum` would share the gradient of a tie between the input and the bound."""
+    for bound, is_beyond in (min, torch.lt), (max, torch.gt):
+        if bound is not None:
+            input = where(torch.where, is_beyond(input, bound) | bound.isnan(), bound, input)
+    return input
+
+
+def equal_takes(input: Any, other: Any) -> bool:
+    return input.dtype != other.dtype
+
+
+def equal(stock: Any, input: Any, other: Any) -> bool:
+    return input.shape == other.shape and bool((input == other).all())
 
 
 def where_takes(condition: Any, input: Any, other: Any) -> bool:
@@ -105,6 +138,61 @@ def gelu(stock: Any, input: Any, approximate: str) -> Any:
     if approximate == "none":
         return stock(input)
     return 0.5 * input * (1 + torch.tanh(math.sqrt(2 / math.pi) * (input + 0.044715 * input**3)))
+
+
+def cross_entropy_takes(input: Any, target: Any, *args: Any, label_smoothing: Any = None, **kwargs: Any) -> bool:
+    if label_smoothing is not None:
+        return 0 <= label_smoothing <= 1
+    return target.is_floating_point() and target.shape == input.shape
+
+
+def cross_entropy(
+    stock: Any,
+    input: Any,
+    target: Any,
+    weight: Any = None,
+    *,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Any:
+    surprises = -input.log_softmax(1)
+    if weight is not None:
+        surprises = surprises * weight.reshape(-1, *[1] * (input.dim() - 2))
+    if target.is_floating_point() and target.shape == input.shape:
+        losses = (surprises * (target * (1 - label_smoothing) + label_smoothing / input.size(1))).sum(1)
+        count = losses.numel()
+    else:
+        counts = target != ignore_index
+        hard = stock(input, target, weight, ignore_index=ignore_index, reduction="none")
+        losses = (1 - label_smoothing) * hard + label_smoothing * surprises.mean(1).masked_fill(~counts, 0)
+        count = counts.sum() if weight is None else weight[target[counts]].sum()
+    return [losses, losses.sum() / count, losses.sum()][torch.nn._reduction.get_enum(reduction)]
+
+
+def is_bare_decorator(context: Any, function: Any) -> bool:
+    return callable(function)
+
+
+def become_decorated(stock: Any, context: Any, function: Any) -> None:
+    """`@torch.no_grad` has made an instance already, so that instance has to turn into the decorated function."""
+    decorated = type(context)()(function)
+    context.__class__ = _Decorated
+    functools.update_wrapper(context, decorated)
+
+
+class _Decorated:
+    __wrapped__: Any
+    __qualname__: str
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.__wrapped__(*args, **kwargs)
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
 
 
 def concatenate(tensors: Any, dim: int = 0, *, axis: int | None = None, out: Any = None) -> Any:

@@ -37,6 +37,15 @@ def bce(
     return [losses, losses.mean(), losses.sum()][_reduction.get_enum(reduction)]
 
 
+def has_integer_target(input: Any, target: Any, *args: Any, **kwargs: Any) -> bool:
+    return input.is_floating_point() and not (target.is_floating_point() or target.is_complex())
+
+
+def with_float_target(stock: Any, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
+    # Releases differ on a negative target, which is no probability.
+    return stock(input, target if (target < 0).any() else target.to(input.dtype), *args, **kwargs)
+
+
 def three_operands(names: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
     """Takes those that were given by keyword out of `kwargs`."""
     return [*args[:3], *(kwargs.pop(name) for name in names.split()[len(args) :])]

@@ -11,11 +11,17 @@ OPERATORS = {
     "all": ("any_or_all", "2.2"),
     "any": ("any_or_all", "2.2"),
     "argsort": ("argsort", "2.0"),
+    "ceil": ("rounding", "2.2"),
+    "clamp": ("clamp", "1.11"),
+    "clip": ("clamp", "1.11"),
+    "equal": ("equal", "2.2"),
+    "floor": ("rounding", "2.2"),
     "mean": ("reduction", "2.0"),
-    "round": ("round", "1.11"),
+    "round": ("round", "2.2"),
     "squeeze": ("squeeze", "2.0"),
     "std": ("spread", "2.0"),
     "sum": ("reduction", "2.0"),
+    "trunc": ("rounding", "2.2"),
     "var": ("spread", "2.0"),
 }
 
@@ -33,6 +39,9 @@ def apply(changes: Changes, torch: Any) -> None:
     extend(torch, "where", "where", "1.12")
     extend(torch, "meshgrid", "meshgrid", "1.10")
     extend(torch.nn.functional, "gelu", "gelu", "1.12")
+    extend(torch.nn.functional, "cross_entropy", "cross_entropy", "1.11")
+    is_bare, decorate = newer("is_bare_decorator"), newer("become_decorated")
+    wrap_operator(changes, torch.no_grad, "__init__", when=is_bare, fix=decorate, after_failure=True)
 
 
 def reproduce() -> None:
@@ -46,13 +55,15 @@ def reproduce() -> None:
 PATCH = Patch(
     "torch.newer_calls",
     fault="New code uses forms that old torch lacks: `any`, `all` and `squeeze` over several dimensions, `dim=None`, "
-    "`correction`, `meshgrid(indexing=)`, `where` with a number, `mT`, `scaled_dot_product_attention` and their like.",
+    "`correction`, `meshgrid(indexing=)`, `where` with a number, `F.cross_entropy` with smoothing or soft targets, "
+    "a bare `@torch.no_grad`, `mT`, `scaled_dot_product_attention` and their like.",
     fix="Computes each from the operators that this release has.",
     remedy="Use the older form, or a newer torch.",
     link="https://github.com/pytorch/pytorch/releases",
     symptoms=[
         r"\b(any|all|squeeze|std|var|argsort|round)\(\) (received an invalid combination|got an unexpected keyword)",
         r"(meshgrid|gelu)\(\) got an unexpected keyword argument '(indexing|approximate)'",
+        r"cross_entropy\(\) got an unexpected keyword argument 'label_smoothing'",
         r"Please look up dimensions by name, got: name = None",
     ],
     releases="<2.2",
