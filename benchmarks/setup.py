@@ -29,7 +29,7 @@ def one_round(project, folder):
     report = json.loads(output)
     creating, _ = timed("uv", "venv", "--python", folder / "ours/bin/python", folder / "plain")
     installing, _ = timed("uv", "pip", "sync", "--python", folder / "plain", report["lock"])
-    modules = {it.module for it in Project(project).required_imports()} - report["import_errors"].keys()
+    modules = {it.package for it in Project(project).required_imports()} - report["import_errors"].keys()
     importing, _ = timed(folder / "plain/bin/python", "-I", "-c", f"import compatshim, {', '.join(sorted(modules))}")
     return ours, creating + installing, importing
 

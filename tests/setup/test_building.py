@@ -72,6 +72,18 @@ def test_compiled_packages_move_no_further_than_they_must(project, setup):
     assert (versions["late"], versions["protobuf"]) == ("1.5", "3.20.3")
 
 
+def test_a_compiled_package_moves_on_if_a_submodule_does_not_import(project, setup):
+    project.write({"train.py": "from rdkit import tools, __name__"})
+    report = setup("--json", "--era", "2020")
+    assert (report["versions"]["rdkit"], report["import_errors"]) == ("2", {})
+    assert "ZeroDivisionError" in report["plan"][0]["reason"]
+
+
+def test_a_lower_bound_outweighs_a_stale_pin(project, setup):
+    project.write({"requirements.txt": "helper==1.0\neinops>=0.2"})
+    assert setup("--dry-run", "--json")["era"] == "2020-02-01"
+
+
 def test_what_can_never_be_installed_is_dropped_with_its_reason(index, project, setup):
     project.write({"requirements.txt": "ancient==1.0\npickle\nhelper"})
     reasons = {it["name"]: it["reason"] for it in setup("--dry-run", "--json")["plan"] if it["action"] == "dropped"}

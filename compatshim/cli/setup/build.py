@@ -18,8 +18,8 @@ _ROUNDS_OF_MENDING = 5
 class Builder:
     def __init__(self, planner: Planner, settings: dict[str, Any], say: Callable[[str], None]) -> None:
         self.planner, self.project, self.settings, self.say = planner, planner.project, settings, say
-        modules = {module for it in self.project.required_imports() for module in (it.package, it.module)}
-        self.modules = sorted(modules)
+        names = {it.module for it in self.project.required_imports()}
+        self.modules = sorted({name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1)})
 
     def build(self, place: Path, plan: Plan) -> tuple[Plan, list[Failure]]:
         with environment.draft_for(place) as folder:
@@ -68,7 +68,7 @@ class Builder:
             self.say(f"{failure.module} also needs {forgotten}")
             self.planner.also(forgotten, f"imported by {failure.module}")
             return True
-        culprit = next((plan.modules[it] for it in failure.through if it in plan.modules), None)
+        culprit = _culprit(failure, plan)
         if not culprit or culprit not in plan.versions or failure.missing in ("apex", *tables.LARGE):
             return False
         hint = self.project.hint(culprit)
@@ -77,6 +77,13 @@ class Builder:
         self.say(f"{culprit} {plan.versions[culprit]} does not import ({failure.error}); trying a later release")
         self.planner.faults[culprit] = Fault(plan.versions[culprit], f"does not import here: {failure.error}")
         return True
+
+
+def _culprit(failure: Failure, plan: Plan) -> str | None:
+    """The innermost package that stayed at its time, or else the outermost that moved."""
+    kept = [plan.modules[it] for it in failure.through if it in plan.modules]
+    moved = [name for name in map(distribution_of, reversed(failure.through)) if name not in tables.TORCH_FAMILY]
+    return next(filter(None, kept + moved), None)
 
 
 def _harm(failures: list[Failure]) -> tuple[int, int]:

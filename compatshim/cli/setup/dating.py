@@ -78,8 +78,11 @@ def _from_torchvision(needs: list[Need]) -> Dated | None:
 
 
 def _from_pins(needs: list[Need], uv: Uv) -> Dated | None:
-    pins = {need.name: need for need in needs if need.pin}
-    wanted = {name: str(need.specifier) for name, need in pins.items()}
+    """One pin may be years stale, so beside pins the lower bounds count too."""
+    if not any(need.pin for need in needs):
+        return None
+    pins = {need.name: need for need in needs if _earliest(need)}
+    wanted = {name: f"=={_earliest(need)}" for name, need in pins.items()}
     releases = uv.newest(wanted)
     releases.update(uv.newest({name: wanted[name] for name in wanted.keys() - releases}, python_version="3.7"))
     days = [(release.day, name) for name, release in releases.items() if release.day]
@@ -87,6 +90,10 @@ def _from_pins(needs: list[Need], uv: Uv) -> Dated | None:
         return None
     day, name = max(days)
     return Dated(day.isoformat(), day, f"the newest of the pins, {pins[name]} in {pins[name].source}")
+
+
+def _earliest(need: Need) -> str | None:
+    return need.pin or next((it.version for it in need.specifier if it.operator in (">=", "~=")), None)
 
 
 def _last_commit(folder: Path) -> Dated | None:

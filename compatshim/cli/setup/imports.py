@@ -16,11 +16,12 @@ from ..scan.project import Project
 #: For a file that this Python cannot parse, such as one in Python 2.
 _IMPORT_LINE = re.compile(r"^(?:import +([\w.]+)|from +(\w[\w.]*) +import\b)", re.MULTILINE)
 #: What these import is not needed to run the project.
-_NOT_THE_PROGRAM = re.compile(r"(^|/)(docs?/|setup\.py$)")
+_NOT_THE_PROGRAM = re.compile(r"(^|/)(docs?/|tests/|setup\.py$)")
 _IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 
 
 class Import(NamedTuple):
+    #: For `from a import b` it is a.b, though b may be no module.
     module: str
     place: str
     #: The project carries on if the import fails.
@@ -69,8 +70,7 @@ def _walk(statements: list[ast.stmt], guarded: bool) -> Iterator[tuple[str, int,
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno, guarded) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            asks_for_tensorboard = node.module == "torch.utils" and any(it.name == "tensorboard" for it in node.names)
-            yield node.module + ".tensorboard" * asks_for_tensorboard, node.lineno, guarded
+            yield from ((f"{node.module}.{alias.name}".rstrip(".*"), node.lineno, guarded) for alias in node.names)
         elif isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test):
             yield from _walk(node.orelse, guarded)
         elif hasattr(node, "body"):

@@ -100,6 +100,8 @@ class Planner:
         if name in survey.left_out or version is None:
             return "dropped", survey.left_out.get(name, "nothing needs it any more")
         meets_pin = need.pin and need.specifier.contains(version, prereleases=True)
+        if name in survey.moving and (fault := self.faults.get(name)):
+            return "moved", f"{fault.version} {fault.reason}"
         if name in survey.moving:
             return ("kept", "the pin installs here") if meets_pin else ("moved", survey.why_moved[name])
         release, _, why_later = survey.kept[name]

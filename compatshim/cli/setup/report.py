@@ -75,6 +75,7 @@ def show_outcome(planner: Planner, place: Path, changes: list[Decision], failure
 def document(planner: Planner, plan: Plan, place: Path, failures: list[Failure] | None) -> dict[str, Any]:
     """`failures` is None after a dry run."""
     is_built = failures is not None
+    unknown = {it.package: it.place for it in reversed(plan.unknown)}
     return {
         "project": str(planner.project.folder),
         "environment": str(place),
@@ -88,6 +89,6 @@ def document(planner: Planner, plan: Plan, place: Path, failures: list[Failure] 
         "plan": [decision._asdict() for decision in plan.decisions],
         "versions": plan.versions,
         "old": plan.old,
-        "unknown_imports": [{"module": it.module, "place": it.place} for it in plan.unknown],
+        "unknown_imports": [{"module": package, "place": unknown[package]} for package in sorted(unknown)],
         "import_errors": {it.module: it.error for it in failures or []},
     }

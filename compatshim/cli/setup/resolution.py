@@ -47,7 +47,7 @@ def resolve(survey: Survey, direct: set[str], torch: str | None) -> Resolved:
 
     def resolve_moving(options: list[str], bounds: dict[str, str]) -> dict[str, str]:
         wanted = [*family, *(_with_extras(survey, name) + bounds.get(name, "") for name in moving)]
-        preferred = _pins({name: kept[name] for name in direct & kept.keys()})
+        preferred = _pins({name: kept[name] for name in kept if name in direct or name in tables.MOVES})
         preferred += [_PROTOBUF_FOR_OLD_CODE] * ((survey.days[0] or day) < _EARLIEST_MOVE)
         return survey.uv.resolve(wanted, *options, *wheels, preferred=preferred)
 
@@ -95,6 +95,7 @@ def _bounds(survey: Survey, names: list[str], day: date) -> tuple[dict[str, str]
     Those take the first half-year's release that has one, not the newest.
     """
     asked = {name: _combined(survey.moving[name], name) for name in names}
+    asked.update({name: f">{survey.faults[name].version}" for name in names if name in survey.faults})
     bounds: dict[str, str] = {}
     undated: set[str] = set()
     can_be_met = survey.uv.newest(asked, wheels=True)

@@ -96,9 +96,10 @@ MOVED = {
         "its old releases no longer work with the service": "boto3 botocore clearml comet-ml gdown mlflow s3transfer "
         "wandb",
         "it carries data or libraries that must be current": "certifi imageio-ffmpeg pytz soundfile tzdata",
-        "it is a tool beside the project, and its old releases need an old Python": "black cython flake8 gradio "
-        "ipdb ipykernel ipython ipywidgets jupyter jupyter-client jupyter-console jupyter-core jupyterlab nbconvert "
-        "nbformat notebook pudb pylint pytest qtconsole setuptools streamlit wheel",
+        "it is a tool beside the project, and its old releases need an old Python": "black cython flake8 flask "
+        "gradio ipdb ipykernel ipython ipywidgets isort jupyter jupyter-client jupyter-console jupyter-core jupyterlab "
+        "mypy nbconvert nbformat notebook pre-commit pudb pylint pytest qtconsole setuptools sphinx streamlit tox "
+        "twine werkzeug wheel",
         "it reads bytecode, which changes with every Python": "cloudpickle dill multiprocess",
         "compatshim needs it": "packaging wrapt",
     }.items()

@@ -43,12 +43,19 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
         if any(module.startswith(f"{it.module}.") for it in failures):
             continue
         try:
-            importer(module)
+            _import(importer, module)
         except Exception as error:
             missing = error.name or "" if isinstance(error, ModuleNotFoundError) else ""
             files = [
                 frame.filename.partition("site-packages/")[2] for frame in traceback.extract_tb(error.__traceback__)
             ]
             through = [file.partition("/")[0].partition(".")[0] for file in reversed(files) if file]
-            failures.append(Failure(module, summary(error), missing * ("." not in missing), tuple(through)))
+            message = summary(error).replace(sys.prefix, "ENV")  # The draft's path is about to change.
+            failures.append(Failure(module, message, missing * ("." not in missing), tuple(through)))
     return failures
+
+
+def _import(importer: Importer, name: str) -> None:
+    parent, _, last = name.rpartition(".")
+    if not (parent and hasattr(importer(parent), last)):
+        importer(name)
