@@ -280,6 +280,12 @@ def test_a_script_is_judged_with_the_modules_that_it_imports(widgets):
     assert [it["file"] for it in scan(widgets, "train.py")["findings"]] == ["lib/layers.py"]
 
 
+def test_a_script_may_add_a_folder_to_the_path(widgets):
+    widgets.write("train.py", "import sys\nsys.path.append('core')\nimport network")
+    widgets.write("core/network.py", SOURCE)
+    assert [it["file"] for it in scan(widgets, "train.py")["findings"]] == ["core/network.py"]
+
+
 def test_the_verdict_tells_side_scripts_from_the_main_one(widgets):
     widgets.write("train.py", "import model")
     widgets.write("model.py", "")

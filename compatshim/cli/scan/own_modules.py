@@ -11,6 +11,7 @@ import sysconfig
 from importlib.machinery import all_suffixes
 from typing import Sequence
 
+from .. import declared
 from ..setup.import_names import DISTRIBUTIONS
 
 #: Python 2's, and those that a later Python 3 removed. No package on the index stands for them.
@@ -48,6 +49,11 @@ class OwnModules:
                 path, name = os.path.split(path)
                 if path not in self.homes.setdefault(name, []):
                     self.homes[name].append(path)
+        self._subfolders = [
+            os.path.dirname(it)
+            for root in (self.roots if any(map(os.path.isfile, paths)) else ())
+            for it in glob.glob(os.path.join(glob.escape(root), "*", ""))
+        ]
         #: Those that only exist once the project runs.
         self.written: set[str] = set()
         self._found: dict[tuple[str, str], list[str]] = {}
@@ -77,7 +83,7 @@ class OwnModules:
         key = package, importing_file
         if key not in self._found:
             folder = os.path.dirname(os.path.abspath(importing_file))
-            places = [folder, *self.roots, *self.homes.get(package, ())]
+            places = [folder, *self.roots, *self.homes.get(package, ()), *self._homes_beside_a_script(package)]
             if is_standard(package) or (package in DISTRIBUTIONS and package != "datasets"):
                 # utils/logging.py or loggers/wandb/ does not hide the well-known package of that name.
                 is_a_script_folder = not os.path.exists(os.path.join(folder, "__init__.py"))
@@ -85,6 +91,11 @@ class OwnModules:
                 places += self.roots
             self._found[key] = [place for place in dict.fromkeys(places) if _holds(place, package)]
         return self._found[key]
+
+    def _homes_beside_a_script(self, package: str) -> list[str]:
+        """A script that is scanned alone may add a folder to `sys.path`, though no other file of it was listed."""
+        is_from_outside = not self._subfolders or not package or is_standard(package) or declared.is_installed(package)
+        return [] if is_from_outside else self._subfolders
 
 
 def _roots_for(path: str) -> list[str]:
