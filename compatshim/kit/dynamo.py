@@ -13,6 +13,7 @@ from typing import Any
 
 from ..engine import hook, state
 from ..engine.proxy import Proxy
+from ..engine.supplies import SuppliedAttribute
 
 _EVAL_FRAME = "torch._dynamo.eval_frame"
 _LOADED_AT_FIRST_USE = "compatshim.engine.caller", "compatshim.engine.old_arguments"
@@ -29,6 +30,7 @@ def prepare() -> None:
     for name in [_EVAL_FRAME, *state.packages, *_LOADED_AT_FIRST_USE]:
         hook.watch(_Marker(name))
     hook.watch(_GuardMender("torch._dynamo.guards"))
+    hook.watch(_MethodHider("torch._dynamo.variables.tensor"))
     state.traced_code = _traced_code
 
 
@@ -59,6 +61,15 @@ class _GuardMender(hook.Watcher):
             return stock(builder, source)
 
         guards.GuardBuilder.get_guard_manager_from_source = on_the_original
+
+
+class _MethodHider(hook.Watcher):
+    """Dynamo answers `hasattr` of a tensor from a copy of the class's namespace, where supplied methods show."""
+
+    def after(self, variables: Any, late: bool) -> None:
+        attributes = getattr(variables, "all_tensor_attrs", {})
+        for name in [name for name, value in attributes.items() if type(value) is SuppliedAttribute]:
+            del attributes[name]
 
 
 class _Marker(hook.Watcher):

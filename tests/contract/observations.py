@@ -63,7 +63,7 @@ def owners():
 
 def relations(owner):
     if isinstance(owner, type):
-        subclasses = [it for it in type.__subclasses__(owner) if "compatshim" not in it.__module__]
+        subclasses = [it for it in type.__subclasses__(owner) if "compatshim" not in str(it.__module__)]
         return owner.__bases__, owner.__mro__, type(owner), subclasses
     return type(owner).__name__, list(vars(owner).get("__all__") or ())
 

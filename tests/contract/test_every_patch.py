@@ -86,7 +86,9 @@ def test_its_symptoms_match_its_reproducers_error(id):
     is_silent = error.rstrip().endswith("AssertionError") or " stock torch's slow loop" in error
     if error.startswith("died"):
         error = "Segmentation fault"  # What the shell says.
-    assert not error or is_silent or id in [fault.id for fault in symptoms.faults_in(error)], error
+    found = [fault.id for fault in symptoms.faults_in(error)] if error else []
+    stops_earlier = id.startswith("torch_geometric") and found == ["torch.jit_names"]  # PyG does not import then.
+    assert not error or is_silent or stops_earlier or id in found, error
 
 
 @every_patch

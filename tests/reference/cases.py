@@ -198,7 +198,7 @@ def modules():
     yield nn.Sequential(nn.ConvTranspose2d(2, 2, 2), nn.InstanceNorm2d(2), nn.MaxPool2d(2), nn.GroupNorm(1, 2)), image
     yield nn.Sequential(nn.Upsample(scale_factor=2), nn.UpsamplingBilinear2d(scale_factor=2), nn.Dropout2d()), image
     yield nn.AvgPool3d(2), volume
-    yield from ((nn.Conv2d(2, 2, 3, padding=pad, padding_mode="circular"), image) for pad in (2, (1, 2)))
+    yield from ((nn.Conv2d(2, 2, 3, padding=pad, padding_mode="circular"), image) for pad in (2, (1, 2), (3, 0)))
     yield from ((nn.Upsample(scale_factor=1.6, mode=mode), image) for mode in ("nearest", "bilinear"))
     yield nn.Upsample(size=5), image
     yield from ((rnn(4, 3, 2), sequence) for rnn in (nn.RNN, nn.LSTM, nn.GRU))

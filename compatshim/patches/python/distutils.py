@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import sys
+
 from compatshim import Changes, Patch
 
 from .._missing import names_of, supply_package
@@ -42,6 +44,7 @@ PATCH = Patch(
     link="https://peps.python.org/pep-0632/",
     symptoms=[r"No module named 'distutils"],
     releases=">=3.12",
+    probe=lambda _: "_distutils_hack" not in sys.modules,  # With that, setuptools serves its own copy.
     apply=apply,
     reproducer=reproduce,
 )

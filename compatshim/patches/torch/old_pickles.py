@@ -25,11 +25,9 @@ def convolution(state: State) -> State:
         return {"_reversed_padding_repeated_twice": state["_padding_repeated_twice"]}
     # Before that, circular padding was shared out between the two sides, and any other mode meant zeros.
     if state.get("padding_mode") == "circular":
-        return {
-            "_reversed_padding_repeated_twice": [
-                n for pad in state["padding"][::-1] for n in (pad - pad // 2, pad // 2)
-            ]
-        }
+        # An empty slice lost a padding of 1 altogether.
+        shares = [(0, 0) if pad == 1 else (pad - pad // 2, pad // 2) for pad in state["padding"][::-1]]
+        return {"_reversed_padding_repeated_twice": [side for share in shares for side in share]}
     both_sides = [pad for pad in state["padding"][::-1] for _ in range(2)]
     return {"_reversed_padding_repeated_twice": both_sides, "padding_mode": "zeros"}
 

@@ -67,7 +67,7 @@ PATCH = Patch(
     link="https://github.com/pytorch/pytorch/releases/tag/v2.7.0",
     symptoms=[
         r"(LR|LRScheduler|Plateau|Restarts)\.__init__\(\) got an unexpected keyword argument 'verbose'",
-        r"LRScheduler\.__init__\(\) takes from 2 to 3 positional arguments but 4 were given",
+        r"(LR|LRScheduler|Plateau|Restarts)\.__init__\(\) takes from \d+ to \d+ positional arguments",
         r"object has no attribute 'print_lr'",
     ],
     calls=[Call("torch.optim.lr_scheduler.*", keyword="verbose")],
