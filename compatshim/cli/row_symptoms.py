@@ -13,6 +13,7 @@ from . import declared
 
 _MISSING_NAME = re.compile(
     r"[Mm]odule '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
+    r"|`(?P<quoted_module>[\w.]+)` has no attribute `(?P<quoted_name>\w+)`"
     r"|cannot import name '(?P<imported>\w+)' from '(?P<source>[\w.]+)'"
     r"|No module named '(?P<path>[\w.]+)'"
     r"|No (?P<lazy_module>[\w.]+) attribute (?P<lazy_name>\w+)"
@@ -86,8 +87,9 @@ def describe(row: Row) -> str:
 def _full_name(found: re.Match[str]) -> str:
     if found["alias"]:
         return f"{_ALIASES[found['alias']]}.{found['aliased']}"
-    module = found["module"] or found["source"] or found["lazy_module"]
-    return found["path"] or f"{module}.{found['name'] or found['imported'] or found['lazy_name']}"
+    if found["imported"]:
+        return f"{found['source']}.{found['imported']}"
+    return ".".join(filter(None, found.groups()))
 
 
 def _could_be_a_subclass(owner: str, name: str, match: Match) -> bool:

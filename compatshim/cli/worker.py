@@ -32,7 +32,7 @@ class Importer:
         try:
             return self._import(name)
         except Exception as error:
-            if not parent:
+            if not parent and getattr(error, "name", None) != name:  # A patch may yet supply a missing package.
                 self._failed_packages[name] = error
             raise
 

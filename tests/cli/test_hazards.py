@@ -25,6 +25,7 @@ from compatshim.cli.scan.hazards import CUDA, LOAD, LOCAL_RANK, OBJECT, hazards_
         ("state = torch.load(path)", [LOAD]),
         ("state = torch.load(path, weights_only=False)", []),
         ("torch.save({'model': deepcopy(model).half()}, path)", [OBJECT]),
+        ("data, slices = self.collate(graphs)\ntorch.save((data, slices), path)", [OBJECT]),
         ("torch.save({'model': model.state_dict()}, path)", []),
     ],
 )

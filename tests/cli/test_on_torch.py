@@ -29,6 +29,7 @@ LINES = [
     ("torch.sum(x, axis=1), np.sum(x, axis=1), torch.no_grad(), F.batch_norm(x, m, v, eps=1)", None, None),
     ("from torch_geometric.data import Data", None, "torch.jit_names"),
     ("from torch_geometric.nn import GCNConv", None, None),
+    ("from torch_scatter import scatter_add", "torch_scatter.missing", "torch_scatter.missing"),
 ]
 
 
@@ -65,3 +66,13 @@ def test_run_reports_only_what_was_used_and_hints(workspace):
     assert traceback.endswith("BFloat16\n") and "tensor.float().numpy()" in hint
     uses = ["torch.autocast_exit", "train.py:5", "torch.removed_linalg", f"train.py:{10 if NEW else 7}"]
     assert report.split() == ["2", "patches", "were", "used", *uses]
+
+
+def test_lines_that_changed_since_the_projects_own_era_are_listed(workspace):
+    workspace.write("requirements.txt", "torch==1.4.0")
+    workspace.write("train.py", "import torch\ntorch.full((2,), 1)")
+    report = json.loads(workspace.compatshim("scan", "--json", ".").stdout)
+    assert [(it["line"], it["status"], it["patch"]) for it in report["findings"]] == [
+        (2, "changed", "torch.era.full_dtype")
+    ]
+    assert report["command"].endswith("run --era torch-1.4 train.py")

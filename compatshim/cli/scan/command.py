@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ...engine import settings
 from .. import UsageError, options, terminal
@@ -17,6 +18,9 @@ from . import hazards, run_line, verdicts
 from .entry_point import PLACEHOLDER, main_script
 from .findings import Finding, Judge
 from .project import Project
+
+if TYPE_CHECKING:
+    from ..setup.dating import Dated
 
 EXAMPLES = """\
   compatshim scan .
@@ -26,6 +30,7 @@ EXAMPLES = """\
 #: The worst comes last, next to the prompt.
 SECTIONS = {
     "guarded": ("Guarded by the project", "dim"),
+    "changed": ("Changed since the project's era", "yellow"),
     "covered": ("Covered", "green"),
     "not_covered": ("Not covered", "red"),
 }
@@ -47,12 +52,14 @@ def run(arguments: Namespace) -> int:
     names_cuda = any(it.kind == hazards.CUDA for _, it in project.hazards)
     answers = verdicts.ask(project.questions(), project.checks(), names_cuda)
     folder = arguments.paths[0] if os.path.isdir(arguments.paths[0]) else os.curdir
-    judge = Judge(project, answers, os.path.realpath(folder))
+    dated = None if settings.ERA else own_era(folder)
+    judge = Judge(project, answers, os.path.realpath(folder), dated.era if dated else "")
     findings = judge.findings()
     script = main_script(arguments.paths, relative_to=folder)
     report = {
         "files": len(project.files),
         "versions": {name: version for name, version in answers.versions.items() if version},
+        "own_era": dated and {"era": dated.era, "reason": dated.reason},
         "findings": [finding._asdict() for finding in findings],
         "skipped": [{"file": it.file, "reason": it.reason} for it in project.skipped],
         "unchecked": [{"reason": reason, "uses": uses} for reason, uses in judge.unchecked.items()],
@@ -64,6 +71,15 @@ def run(arguments: Namespace) -> int:
         show_findings(project, findings, judge.unchecked)
         show_verdict(report, findings, script, project.reached_from(os.path.join(folder, script)))
     return int(any(finding.stops_the_run() for finding in findings))
+
+
+def own_era(folder: str) -> Dated | None:
+    from ..setup import SetupError, dating
+
+    try:
+        return dating.without_the_index(Path(folder).resolve())
+    except SetupError:  # Such as a conda file that cannot be read, which does not stop the project.
+        return None
 
 
 def show_findings(project: Project, findings: list[Finding], unchecked: dict[str, int]) -> None:
@@ -79,11 +95,14 @@ def show_findings(project: Project, findings: list[Finding], unchecked: dict[str
 
 def show_verdict(report: dict[str, Any], findings: list[Finding], script: str, reached: set[str]) -> None:
     totals = [f"{sum(it.status == status for it in findings)} {status.replace('_', ' ')}" for status in SECTIONS]
+    totals = [total for total in totals if total != "0 changed"]
     scope = terminal.count(report["files"], "file")
     scope += f" on torch {report['versions']['torch']}" if "torch" in report["versions"] else ""
     text = f"{scope}: {', '.join(reversed(totals)) if findings else 'no broken use was found'}."
-    if "torch" in report["versions"] and not settings.ERA:
-        text += " No era is set, so calls whose meaning has changed were not looked for."
+    if any(it.status == "changed" for it in findings):
+        text += " The project's era is {era}, from {reason}.".format(**report["own_era"])
+    elif "torch" in report["versions"] and not settings.ERA and not report["own_era"]:
+        text += " No era is set or known, so calls whose meaning has changed were not looked for."
     obstacles = [it for it in findings if it.stops_the_run()]
     lasting = [it for it in obstacles if not (it.flag or it.opt_in)]
     if not obstacles:

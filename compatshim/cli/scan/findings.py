@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     cell: int | None
     line: int
     name: str
-    #: covered, not_covered or guarded
+    #: covered, not_covered, guarded, or changed since an era that is not in force
     status: str
     reason: str
     patch: str | None = None
@@ -46,7 +46,9 @@ class Finding(NamedTuple):
 
 
 class Judge:
-    def __init__(self, project: Project, answers: Answers, folder: str) -> None:
+    def __init__(self, project: Project, answers: Answers, folder: str, own_era: str = "") -> None:
+        """`own_era` is the project's, where none is in force."""
+        self.own_era = own_era
         self.project, self.answers, self.folder = project, answers, folder
         self.patches = {patch.id: patch for patch in declared.patches()}
         #: The number of uses by the reason why they could not be judged.
@@ -55,6 +57,7 @@ class Judge:
     def findings(self) -> list[Finding]:
         found = [*self._unreadable(), *self._uses(), *self._dangling(), *self._gates(), *self._hazards()]
         found = self._with_the_era(found)
+        found += self._changed_since(self.own_era) if self.own_era else []
         order = {file: index for index, file in enumerate(self.project.files)}
         return sorted(dict.fromkeys(found), key=lambda it: (order.get(it.file, -1), it.cell or 0, it.line))
 
@@ -134,6 +137,11 @@ class Judge:
                 yield _launcher_flag(finding._replace(reason="torch.distributed.launch now passes --local-rank"))
             elif hazard.kind == hazards.LOAD and torch >= (2, 6):
                 yield self._load(finding, pickled)
+        if torch >= (2, 6) and (release(self.answers.versions.get("torch_geometric")) or (2, 6)) < (2, 6):
+            for place, use in self.project.uses:
+                name = use.question.name.dotted()
+                if name.startswith("torch_geometric.datasets.") and use.question.arguments:
+                    yield self._load(Finding(*place, name, "covered", ""), "the graphs that this data set keeps")
 
     def _cuda(self, finding: Finding, is_guarded: bool) -> Finding:
         if is_guarded:
@@ -173,6 +181,11 @@ class Judge:
         return found + [
             Finding(*place, id.rpartition(".")[2], "covered", self.patches[id].fault, id) for place, id in others
         ]
+
+    def _changed_since(self, era: str) -> Iterator[Finding]:
+        for file in self.project.files:
+            for place, id in changed_since(era, file, sources.read(file, [])).items():
+                yield Finding(*place, id.rpartition(".")[2], "changed", self.patches[id].fault, id, flag=("--era", era))
 
     def _mended_by_era(self, finding: Finding, id: str) -> Finding:
         from ...era import parse_era

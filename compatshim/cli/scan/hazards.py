@@ -79,7 +79,7 @@ class _Finder:
 
     def on_assign(self, node: ast.Assign, guarded: bool) -> None:
         target = _dotted(node.targets[0])
-        self.values[target] = node.value
+        self.values.update({_dotted(it): node.value for it in getattr(node.targets[0], "elts", node.targets)})
         if re.search("device$|^dev$", target, re.IGNORECASE) and _names_cuda(node.value):
             self.add(node, CUDA, '"cuda"', guarded)
         elif re.fullmatch(r"torch\.cuda\.\w+Tensor", _dotted(node.value)):

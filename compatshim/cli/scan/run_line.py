@@ -7,6 +7,7 @@ import shlex
 import sys
 
 from ...engine import settings
+from ...era import parse_era
 from ...startup import installer
 from . import hazards
 from .findings import Finding
@@ -16,8 +17,10 @@ from .project import Project
 def command(folder: str, script: str, given: dict[str, str], project: Project, findings: list[Finding]) -> str:
     """`given` holds the flags of this scan, with their values."""
     flags = dict(given)
-    for flag, value in sorted((it.flag for it in findings if it.flag and it.status == "not_covered"), reverse=True):
-        flags[flag] = value  # Of several eras, the earliest.
+    wanted = {it.flag for it in findings if it.flag and it.status in ("not_covered", "changed")}
+    flags.update(sorted(wanted, reverse=True))
+    if eras := [value for flag, value in wanted if flag == "--era"]:
+        flags["--era"] = min(eras, key=lambda era: parse_era(era).day)
     python = sys.executable
     if python.startswith(os.path.join(os.path.abspath(folder), "")):
         python = os.path.relpath(python, folder)

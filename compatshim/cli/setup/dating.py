@@ -6,14 +6,14 @@ import os
 import subprocess
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 from packaging.version import Version
 
 from ...era import parse_era
 from ..scan import sources
 from .needs import Need
-from .project import Project
+from .project import Project, read_needs
 from .uv import Uv
 
 _TORCH_SERIES = [f"{major}.{minor}" for major, count in ((0, 5), (1, 14), (2, 100)) for minor in range(count)]
@@ -34,17 +34,29 @@ def at(era: str, reason: str) -> Dated:
 
 
 def find_era(project: Project, uv: Uv) -> Dated | None:
-    said = [*project.needs, *project.hints]
+    return _find(project.folder, project.needs, project.hints, lambda needs: _from_pins(needs, uv))
+
+
+def without_the_index(folder: Path) -> Dated | None:
+    """Only the index knows the days of pins other than torch's and torchvision's."""
+    found = read_needs(folder)
+    return _find(folder, [*found.listed, *found.conda], found.hints, lambda needs: None)
+
+
+def _find(
+    folder: Path, needs: list[Need], hints: list[Need], from_pins: Callable[[list[Need]], Dated | None]
+) -> Dated | None:
+    said = [*needs, *hints]
     torch = [need for need in said if need.name == "torch"]
     for need in torch:
         if need.pin and (pinned := _release(need.pin.rstrip(".*"), f"the torch pin, {need} in {need.source}")):
             return pinned
 
-    committed = _last_commit(project.folder)
-    pinned = _from_torchvision(said) or _from_pins(project.needs, uv)
+    committed = _last_commit(folder)
+    pinned = _from_torchvision(said) or from_pins(needs)
     # Bots go on raising pins long after the code's last change.
     found = min(filter(None, [pinned, committed]), key=lambda it: it.day, default=None)
-    found = found or _from_pins(project.hints, uv) or _last_saved(project.folder)
+    found = found or from_pins(hints) or _last_saved(folder)
     return _within_bounds(found, torch[0]) if torch else found
 
 

@@ -22,10 +22,7 @@ _FROZEN_PINS = 25
 class Project:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.found = Needs(folder)
-        _read_lists(self.found)
-        package_files.read(self.found)
-        hints.read(self.found)
+        self.found = read_needs(folder)
         self.imports = imports_in(folder)
         self.needs = [*self._listed(), *self._from_conda()]
         self.needs += self._from_imports()
@@ -81,6 +78,14 @@ class Project:
 
     def required_imports(self) -> list[Import]:
         return [it for it in self.imports if not it.guarded]
+
+
+def read_needs(folder: Path) -> Needs:
+    needs = Needs(folder)
+    _read_lists(needs)
+    package_files.read(needs)
+    hints.read(needs)
+    return needs
 
 
 def _read_lists(needs: Needs) -> None:
