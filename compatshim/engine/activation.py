@@ -56,7 +56,10 @@ class MissWatcher(PackageWatcher):
             self._load()
             return getattr(module, name)
 
-        ours = {"__getattr__": __getattr__, "__dir__": lambda: [name for name in held if name not in ours]}
+        def __dir__() -> "list[str]":
+            return [name for name in held if name not in ("__getattr__", "__dir__")]
+
+        ours = {"__getattr__": __getattr__, "__dir__": __dir__}
         held.update(ours)
         state.waiting_for_a_miss.setdefault(self.package.name, []).append((module, ours))
 

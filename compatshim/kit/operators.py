@@ -65,8 +65,11 @@ def _operator_proxy(layer: Layer, warns: bool, overridable: bool) -> Any:
     finds_the_wrapper = layer.is_in_a_class or isinstance(layer.inner, FunctionType)
     overridable = overridable and not (layer.after_failure and finds_the_wrapper)
     has_override = has_torch_function if overridable else None
+    entry = call if healthy_path is None else healthy_path(layer, call, has_override, layer.after_failure)
+    # torch.compile cannot trace a failure, so it is pointed to the original, as by an ordinary wrapper.
+    is_traced_as_stock = layer.after_failure and isinstance(layer.inner, FunctionType)
     wrapper = proxy(
-        layer.inner, call if healthy_path is None else healthy_path(layer, call, has_override, layer.after_failure)
+        layer.inner, entry, **({"_torchdynamo_inline": original(layer.inner)} if is_traced_as_stock else {})
     )
     # TorchScript knows its builtins by id(). The layer is kept for good, and so is this wrapper's id.
     if scripted_as := _builtins._find_builtin(original(layer.inner)):

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from support import run
 
-#: A private helper that is replaced outright, since wrapping its public callers would slow them.
-KNOWN = ("random._index",)
+KNOWN = (
+    "random._index",  # A private helper that is replaced outright, since wrapping its public callers would slow them.
+    "torch.symeig: pickle",  # Other bytes for the same object: a stub that torch keeps under another name.
+)
 
 
 @pytest.fixture(scope="module")

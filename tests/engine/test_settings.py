@@ -33,7 +33,7 @@ def test_idle_imports_nothing_and_active_nothing_dear(program):
     assert not any("compatshim" in name for name in bare)
     added = set(python(listing, COMPATSHIM=1).stdout.split()) - bare
     assert {name.partition(".")[0] for name in added} <= {"compatshim", "_compatshim_boot", "__future__"}
-    assert "compatshim.engine.lifecycle" not in added or "collections" in bare
+    assert "compatshim.engine.lifecycle" not in added or not bare.isdisjoint(["random", "threading"])
 
 
 def test_interpreter_flags():

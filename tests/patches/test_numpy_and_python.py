@@ -24,10 +24,23 @@ def test_python_itself_is_patched_by_default():
     assert python(program, check=False, COMPATSHIM_DISABLE="python.*").returncode == (sys.version_info >= (3, 10))
 
 
+def test_the_patches_for_python_load_at_the_first_name_that_is_missed():
+    program = """
+        import sys, time
+        from collections import abc
+        from time import sleep
+        print("compatshim.patches.python" in sys.modules, dir(time))
+    """
+    assert python(program, COMPATSHIM=1).stdout == python(program).stdout
+    missing = "import time; assert not hasattr(time, 'clock'); print(time.clock() > 0); time.no_such_name"
+    done = python(missing, check=False, COMPATSHIM=1)
+    assert done.stdout == "True\n" and "module 'time' has no attribute 'no_such_name'" in done.stderr
+
+
 @pytest.mark.parametrize("default", ["[]", "{}", "set()", "field(default=[])"])
 def test_dataclasses_still_refuse_what_they_always_did(default):
     program = f"import compatshim\nfrom dataclasses import *\n@dataclass\nclass C:\n  x: object = {default}"
-    assert "mutable default" in python(program, check=False, COMPATSHIM_ENABLE="python.*").stderr
+    assert "mutable default" in python(program, check=False).stderr
 
 
 def test_dataclass_defaults_are_shared_as_they_were():
@@ -45,7 +58,7 @@ def test_dataclass_defaults_are_shared_as_they_were():
         assert Config().bare is Config().declared is Config.bare is Config.declared is shared
         assert [it.repr for it in fields(Config)] == [True, False]
     """
-    python(program, COMPATSHIM_ENABLE="python.*")
+    python(program)
 
 
 def test_a_hook_with_only_find_module_is_asked():
@@ -63,4 +76,4 @@ def test_a_hook_with_only_find_module_is_asked():
         import conjured
         print(conjured.__doc__)
     """
-    assert python(program, COMPATSHIM_ENABLE="python.*").stdout == "from the old hook\n"
+    assert python(program).stdout == "from the old hook\n"

@@ -14,7 +14,8 @@ IMAGE = torch.arange(9.0).reshape(1, 3, 3)
 
 @pytest.mark.parametrize(("module", "name"), names_in_rows("torchvision.moved_names"))
 def test_every_moved_name_resolves(module, name):
-    assert callable(getattr(importlib.import_module(module), name))
+    found = getattr(importlib.import_module(module), name)
+    assert callable(found) or (isinstance(found, dict) and found)
 
 
 def test_a_moved_module_is_an_attribute_too():

@@ -19,7 +19,7 @@ def apply(changes: Changes, torch: Any) -> None:
 
     wrap_operator(changes, torch, "conv1d", when=has_2d_operands, fix=conv2d, also_on=[functional], after_failure=True)
     when, fix = old("instance_norm_took"), old("instance_norm")
-    changes.wrap(functional, "instance_norm", when=when, fix=fix, after_failure=True)
+    wrap_operator(changes, functional, "instance_norm", when=when, fix=fix, after_failure=True)
 
 
 def reproduce() -> None:

@@ -5,17 +5,20 @@ from typing import Any
 
 from compatshim import Changes, Patch
 from compatshim.kit import at_first_use
+from compatshim.kit.operators import wrap_operator
 
 OPERANDS = {"margin_ranking_loss": "input1 input2 target", "triplet_margin_loss": "anchor positive negative"}
 
 
 def apply(changes: Changes, torch: Any) -> None:
     old, functional = at_first_use(f"{__package__}._old_losses"), torch.nn.functional
-    changes.wrap(functional, "binary_cross_entropy", when=old("bce_took"), fix=old("bce"), after_failure=True)
-    changes.wrap(functional, "kl_div", when=old("has_integer_target"), fix=old("with_float_target"), after_failure=True)
+    wrap_operator(changes, functional, "binary_cross_entropy", when=old("bce_took"), fix=old("bce"), after_failure=True)
+    wrap_operator(
+        changes, functional, "kl_div", when=old("has_integer_target"), fix=old("with_float_target"), after_failure=True
+    )
     for name, operands in OPERANDS.items():
         when, fix = partial(old("ranks_differ"), operands), partial(old("with_equal_ranks"), operands)
-        changes.wrap(functional, name, when=when, fix=fix, after_failure=True)
+        wrap_operator(changes, functional, name, when=when, fix=fix, after_failure=True)
 
 
 def reproduce() -> None:

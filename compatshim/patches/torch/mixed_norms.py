@@ -86,6 +86,7 @@ PATCH = Patch(
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.LayerNorm.html",
     symptoms=[
         r"(?s)(layer|group|instance)_norm.*expected scalar type \w+ but found",
+        r"(?s)run_backward.*expected scalar type (BFloat16|Half) but found Float",
         r"\"(Layer|Group)Norm\w*\" not implemented for '(Half|BFloat16)'",
     ],
     releases="<2.3",
