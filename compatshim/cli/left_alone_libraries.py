@@ -52,6 +52,18 @@ FAULTS = (
         ),
     ),
     LeftAlone(
+        "pandas_0",
+        fault="The code uses a form that pandas removed in 1.0 or before, such as `convert_objects`, `from_csv`, "
+        "`reindex_axis`, `sort` or `del index.name`.",
+        why="The releases that have them no longer install, so a rebuild could not be compared with them.",
+        remedy="Use `pd.to_numeric`, `pd.read_csv`, `reindex`, `sort_values` or `index.name = None`.",
+        symptoms=(
+            r"'(DataFrame|Series)' (object )?has no attribute "
+            r"'(convert_objects|from_csv|reindex_axis|sort|sortlevel|order|irow|icol|reshape|select)'",
+            r"property 'name' of '\w*Index' object has no deleter",
+        ),
+    ),
+    LeftAlone(
         "numpy_pickled_arrays",
         fault="Since NumPy 1.16.3, `np.load` refuses a file that holds Python objects.",
         why="Loading them runs whatever the file says.",

@@ -27,6 +27,14 @@ def fault_of(row):
     return None
 
 
+def is_there(row):
+    try:
+        found = look_up(row)
+    except (AttributeError, ImportError):
+        return False
+    return not row.keyword or row.keyword in inspect.signature(found).parameters
+
+
 def faults(package):
     __import__(package)
     for patch in catalogue.own_patches(package, eras=False):
@@ -40,11 +48,7 @@ def faults(package):
             if fault:
                 yield f"{row.name}: {fault}"
     for row in catalogue.removed_rows(package):
-        if row.is_due(package) and row.subject.isidentifier():
-            try:
-                look_up(row)
-            except (AttributeError, ImportError):
-                continue
+        if row.is_due(package) and is_there(row):
             yield f"{row.name} is listed as removed, but is there"
 
 

@@ -23,24 +23,31 @@ def imported(name):
         raise
 
 
+def is_decorated(function):
+    """A decorator may take more than the signature shows."""
+    return hasattr(function.__init__ if isinstance(function, type) else function, "__wrapped__")
+
+
 def takes_keyword(function, keyword):
     parameters = inspect.signature(function).parameters
     if keyword in parameters:
         return True
     if any(it.kind is it.VAR_KEYWORD for it in parameters.values()):
         return None
-    # A decorator may still take it. With no other argument, the call does not get far.
+    if not is_decorated(function):
+        return False
+    required = [None for it in parameters.values() if it.default is it.empty and it.kind < it.VAR_POSITIONAL]
     try:
-        function(**{keyword: None})
-    except TypeError as error:
-        return f"unexpected keyword argument '{keyword}'" not in str(error)
+        function(*required, **{keyword: None})
+    except Exception as error:  # With such arguments, the call does not get far.
+        return False if f"unexpected keyword argument '{keyword}'" in str(error) else None
     return True
 
 
 def takes_by_position(function, names):
     parameters = inspect.signature(function).parameters
     is_positional = names[-1] in parameters and parameters[names[-1]].kind is not inspect.Parameter.KEYWORD_ONLY
-    return is_positional or (None if hasattr(function, "__wrapped__") else False)
+    return is_positional or (None if is_decorated(function) else False)
 
 
 def has(module, kind, subject, successor):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import re
 
 from compatshim import Call
 from compatshim.engine import catalogue
@@ -46,16 +47,27 @@ def is_mended_by_hand(row: Row, by_hand: list[Row], declared: list[Call]) -> boo
     return any(keyword and call.keyword == keyword and fnmatch.fnmatch(function, call.name) for call in declared)
 
 
+def error_for(row: Row) -> str:
+    """What Python says of a name or a method that is missing."""
+    owner, _, name = row.subject.rpartition(".")
+    return (
+        f"'{owner}' object has no attribute '{name}'" if owner else f"module '{row.section}' has no attribute '{name}'"
+    )
+
+
 def still_wanted(package: str, found: list[Row]) -> list[Row]:
     """Without the rows that handwritten patches have made needless, and those that choices.py rules out."""
     by_hand = rows.handwritten(package)
-    declared = [call for patch in catalogue.own_patches(package, eras=False) for call in patch.calls]
+    patches = list(catalogue.own_patches(package, eras=False))
+    declared = [call for patch in patches for call in patch.calls]
+    symptoms = [re.compile(symptom) for patch in patches for symptom in patch.symptoms]
     taken = {(row.section, row.subject) for row in by_hand}
     return [
         row
         for row in found
         if (row.section, row.subject) not in taken
         and not is_mended_by_hand(row, by_hand, declared)
+        and not (row.kind == "removed" and any(it.search(error_for(row)) for it in symptoms))
         and not choices.UNLISTED.fullmatch(f"{row.section}.{row.subject}")
     ]
 

@@ -81,7 +81,3 @@ def is_last_col(self: Any) -> bool:
 
 def is_last_row(self: Any) -> bool:
     return self.get_subplotspec().is_last_row()
-
-
-def set_clim(self: Any, vmin: Any = None, vmax: Any = None) -> None:
-    self.mappable.set_clim(vmin, vmax)

@@ -14,7 +14,8 @@ def pil_interp(method: str) -> Any:
 
 
 def add_weight_decay(model: Any, weight_decay: float = 1e-5, skip_list: Any = ()) -> Any:
-    exempt, decayed = [], []
+    exempt: list[Any] = []
+    decayed: list[Any] = []
     for name, weight in model.named_parameters():
         if weight.requires_grad:
             is_exempt = weight.ndim == 1 or name.endswith(".bias") or name in skip_list

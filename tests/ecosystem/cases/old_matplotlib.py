@@ -72,7 +72,6 @@ def loose_calls():
     figure = plt.figure()
     yield plt.subplot(2.0, np.ceil(1.5), 3).get_position().bounds, plt.subplot("221").is_first_row()
     bar = plt.colorbar(plt.cm.ScalarMappable())
-    bar.set_clim(1, 5)
     yield len(figure.axes), bar.mappable.get_clim()
     for labels in "ab", "abcd":
         plt.xticks([1, 2, 3], list(labels))

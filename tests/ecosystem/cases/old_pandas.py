@@ -134,6 +134,7 @@ def options_and_short_forms():
     pd.set_option("display.max_colwidth", -1)
     yield pd.get_option("display.precision"), "x" * 99 in str(pd.Series(["x" * 99]))
     yield table()[["n"]].to_dict("record"), table()[["n"]].to_dict("l"), table().n.between(1, 6, inclusive=False)
+    yield table().set_index(["s", "n"]).index.labels[0].tolist(), pd.io.common.EmptyDataError.__name__
     yield table().n.clip_upper(2), table()[["n"]].clip_lower(2), table().n.ptp(), table().x.clip_lower(1)
 
 

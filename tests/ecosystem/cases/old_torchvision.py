@@ -40,3 +40,17 @@ def old_calls():
     yield Image.open("a/b/c.png"), sorted(_pil_interpolation_to_str.items())
     model = resnet._resnet("resnet18", resnet.BasicBlock, [1, 1, 1, 1], False, True, num_classes=3)
     yield sum(weight.numel() for weight in model.parameters())
+
+
+@judged_by("torch-2.3")
+def hooks_of_v2():
+    from torchvision.transforms import v2
+
+    class Shift(v2.Transform):
+        def _get_params(self, inputs):
+            return {"by": len(inputs)}
+
+        def _transform(self, image, params):
+            return image + params["by"]
+
+    return v2.Compose([Shift(), v2.ToDtype(torch.float64)])(torch.ones(1, 1, 2), "a label")

@@ -34,7 +34,10 @@ JUDGES = {
         "torch==1.12.1 torchvision==0.13.1 torch-geometric==2.3.1 pytorch-lightning==1.7.7 torchmetrics<0.12 six "
         "numpy<1.24",
     ),
-    "torch-2.3": ("3.11", "torch==2.3.1 torchaudio==2.3.1 transformers==4.38.2 soundfile==0.13.1 numpy<2"),
+    "torch-2.3": (
+        "3.11",
+        "torch==2.3.1 torchvision==0.18.1 torchaudio==2.3.1 transformers==4.38.2 soundfile==0.13.1 numpy<2",
+    ),
 }
 
 
