@@ -57,5 +57,11 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
 
 def _import(importer: Importer, name: str) -> None:
     parent, _, last = name.rpartition(".")
-    if not (parent and hasattr(importer(parent), last)):
+    if parent and hasattr(importer(parent), last):
+        return
+    try:
         importer(name)
+    except ModuleNotFoundError as error:
+        if parent and error.name == name:
+            raise ImportError(f"cannot import name {last!r} from {parent!r}") from None
+        raise
