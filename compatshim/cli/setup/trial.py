@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import isolated
+from ..scan.lookup import look_up
+from ..scan.model import Name
 from ..worker import Importer, summary
 from . import SetupError
 from .uv import clean_environment
@@ -42,8 +44,9 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
     for module in modules:
         if any(module.startswith(f"{it.module}.") for it in failures):
             continue
+        parent, _, last = module.rpartition(".")
         try:
-            _import(importer, module)
+            look_up(importer, Name(parent, (last,)) if parent else Name(module))
         except Exception as error:
             missing = error.name or "" if isinstance(error, ModuleNotFoundError) else ""
             files = [
@@ -53,15 +56,3 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
             message = summary(error).replace(sys.prefix, "ENV")  # The draft's path is about to change.
             failures.append(Failure(module, message, missing * ("." not in missing), tuple(through)))
     return failures
-
-
-def _import(importer: Importer, name: str) -> None:
-    parent, _, last = name.rpartition(".")
-    if parent and hasattr(importer(parent), last):
-        return
-    try:
-        importer(name)
-    except ModuleNotFoundError as error:
-        if parent and error.name == name:
-            raise ImportError(f"cannot import name {last!r} from {parent!r}") from None
-        raise
