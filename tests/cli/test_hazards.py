@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from compatshim.cli.scan.hazards import CUDA, LOAD, LOCAL_RANK, OBJECT, hazards_in
+from compatshim.cli.scan.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OBJECT, hazards_in
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,7 @@ from compatshim.cli.scan.hazards import CUDA, LOAD, LOCAL_RANK, OBJECT, hazards_
         ("device = 'cuda' if use_gpu else 'cpu'", []),
         ("parser.add_argument('--local_rank', required=True)", [LOCAL_RANK]),
         ("parser.add_argument('--local_rank', '--local-rank', required=True)", []),
+        ("Model.load_from_checkpoint(path)", [LIGHTNING_LOAD]),
         ("state = torch.load(path)", [LOAD]),
         ("state = torch.load(path, weights_only=False)", []),
         ("torch.save({'model': deepcopy(model).half()}, path)", [OBJECT]),

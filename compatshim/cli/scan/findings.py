@@ -137,11 +137,18 @@ class Judge:
                 yield _launcher_flag(finding._replace(reason="torch.distributed.launch now passes --local-rank"))
             elif hazard.kind == hazards.LOAD and torch >= (2, 6):
                 yield self._load(finding, pickled)
-        if torch >= (2, 6) and (release(self.answers.versions.get("torch_geometric")) or (2, 6)) < (2, 6):
+            elif (
+                hazard.kind == hazards.LIGHTNING_LOAD and torch >= (2, 6) and self._is_before("pytorch_lightning", 1, 5)
+            ):
+                yield self._load(finding, "the callbacks' classes that this Lightning saves")
+        if torch >= (2, 6) and self._is_before("torch_geometric", 2, 6):
             for place, use in self.project.uses:
                 name = use.question.name.dotted()
                 if name.startswith("torch_geometric.datasets.") and use.question.arguments:
                     yield self._load(Finding(*place, name, "covered", ""), "the graphs that this data set keeps")
+
+    def _is_before(self, package: str, *numbers: int) -> bool:
+        return (release(self.answers.versions.get(package)) or numbers) < numbers
 
     def _cuda(self, finding: Finding, is_guarded: bool) -> Finding:
         if is_guarded:

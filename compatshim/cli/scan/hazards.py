@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from . import guards, syntax
 
 #: A file without any of these words has no hazard, and is not searched.
-SIGNS = re.compile(rb"cuda|nccl|Trainer|local_rank|torch\.(load|save)|from torch import")
+SIGNS = re.compile(rb"cuda|nccl|Trainer|_from_checkpoint|local_rank|torch\.(load|save)|from torch import")
 
 CUDA, LOCAL_RANK, LOAD, OBJECT = "cuda", "local_rank", "load", "object"
+LIGHTNING_LOAD = "lightning_load"
 
 _CUDA_DEVICE = re.compile(r"cuda(:.*)?|torch\.cuda\.\w+Tensor|nccl")
 _NEEDS_A_GPU = re.compile(
@@ -68,6 +69,8 @@ class _Finder:
             self.on_assign(node, guarded)
         elif isinstance(node, ast.Call):
             self.on_call(node, guarded)
+        elif isinstance(node, (ast.Attribute, ast.keyword)):
+            self.on_name(node)
         for _, value in ast.iter_fields(node):
             if isinstance(value, ast.AST):
                 self.visit(value, guarded)
@@ -76,6 +79,11 @@ class _Finder:
 
     def add(self, node: Any, kind: str, name: str, guarded: bool = False) -> None:
         self.found.append(Hazard(node.lineno, kind, name, guarded))
+
+    def on_name(self, node: ast.Attribute | ast.keyword) -> None:
+        name = node.attr if isinstance(node, ast.Attribute) else node.arg or ""
+        if name in ("load_from_checkpoint", "resume_from_checkpoint"):
+            self.add(node.value, LIGHTNING_LOAD, name)
 
     def on_assign(self, node: ast.Assign, guarded: bool) -> None:
         target = _dotted(node.targets[0])

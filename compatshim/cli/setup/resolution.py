@@ -15,8 +15,6 @@ from .uv import Refused
 
 #: The last days of NumPy 1, when the whole stack had wheels for Python 3.8 to 3.12.
 _EARLIEST_MOVE = date(2024, 5, 31)
-#: Code that was generated before it loads on no later release, and the stack of those days still took it.
-_PROTOBUF_FOR_OLD_CODE = "protobuf==3.20.3"
 #: Torch's family takes any release of these.
 _NOT_TIED_TO_TORCH = {"numpy", "pillow"}
 
@@ -48,7 +46,7 @@ def resolve(survey: Survey, direct: set[str], torch: str | None) -> Resolved:
     def resolve_moving(options: list[str], bounds: dict[str, str]) -> dict[str, str]:
         wanted = [*family, *(_with_extras(survey, name) + bounds.get(name, "") for name in moving)]
         preferred = _pins({name: kept[name] for name in kept if name in direct or name in tables.MOVES})
-        preferred += [_PROTOBUF_FOR_OLD_CODE] * ((survey.days[0] or day) < _EARLIEST_MOVE)
+        preferred += [pin for pin, before in tables.HELD_BACK.items() if str(survey.days[0] or day) < before]
         return survey.uv.resolve(wanted, *options, *wheels, preferred=preferred)
 
     for options, limits in (dated, bounds), (dated, {}), ([], bounds), ([], {}):

@@ -126,6 +126,14 @@ MOVES = {
     "urllib3": Move("<1.26.5", "1.26.20", "it does not import on Python 3.12"),
 }
 
+#: For an era before the day, these are taken where they fit. The next release broke pure-Python packages of that time.
+HELD_BACK = {
+    "matplotlib==3.7.5": "2023-09-15",  # seaborn joins shared axes.
+    "pandas==2.1.4": "2024-01-19",  # rdkit patches its formatter.
+    "protobuf==3.20.3": "2024-05-31",  # tensorboard_logger and sentencepiece hold old generated code.
+    "scipy==1.11.4": "2024-01-20",  # gensim imports scipy.linalg.triu.
+}
+
 #: A call that shows which releases the code was written for, whatever its date.
 OLD_CALLS = {"gym": (r"env\w*\.seed\(|(?m:^\s*\w+(, *\w+){3} *= *[\w.]*env\w*\.step\()", "<0.24")}
 
