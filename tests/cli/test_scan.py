@@ -184,6 +184,8 @@ SAMPLES = {
         def on_demand(wanted):
             if wanted:
                 import extra
+        def accimage_loader(path):
+            import accimage
     """,
     "long_sum": "import widgets\ntotal = " + "1 + " * 150 + "widgets.gone  # not_covered",
 }

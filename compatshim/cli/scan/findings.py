@@ -18,6 +18,8 @@ from .verdicts import Answers
 
 #: Under this era every behaviour holds.
 _EARLIEST_ERA = "2019-01"
+#: Many projects copy torchvision's loader, which imports this only after `set_image_backend("accimage")`.
+_IMAGE_BACK_END = "accimage"
 _MISSING = ("ModuleNotFoundError", "ImportError", "Exception")
 
 
@@ -81,7 +83,8 @@ class Judge:
             if verdict is None:
                 continue
             guard = self._guard(use.guards, verdict.raises) or self._own_assignment(use, verdict)
-            if not verdict.checked or (verdict.missing and use.is_on_demand and not (guard or verdict.patch)):
+            is_optional = use.is_on_demand or verdict.missing == _IMAGE_BACK_END
+            if not verdict.checked or (verdict.missing and is_optional and not (guard or verdict.patch)):
                 reason = verdict.reason + ", and only imported on demand" * verdict.checked
                 self.unchecked[reason] = self.unchecked.get(reason, 0) + 1
                 continue
