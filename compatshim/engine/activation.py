@@ -45,8 +45,7 @@ class MissWatcher(PackageWatcher):
     def after(self, module: object, late: bool) -> None:
         held = vars(module)
         if self.package.name in state.loaded_packages or "__getattr__" in held or "__dir__" in held:
-            self._load()
-            return
+            return  # With its own `__getattr__`, this release still serves its old names.
 
         def __getattr__(name: str) -> object:
             # `from package import submodule` misses once inside importlib, and so does `__path__` of a plain module.

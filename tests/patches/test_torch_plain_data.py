@@ -95,6 +95,7 @@ def test_code_inside_an_allowed_type_is_refused(load, container, tmp_path):
 
 OBJECTS_AS_BYTES = 1, (1,), np.dtype(object), False, b"\1" * 8
 RECONSTRUCT, SCALAR = np.empty(0).__reduce__()[0], np.float64(0).__reduce__()[0]
+REBUILD_SUBCLASS = release(torch) >= (2, 6) and torch._tensor._rebuild_from_type_v2
 MISUSES = {
     "an array over raw pointers": Call(np.ndarray, (1,), "O", b"\1" * 8),
     "pointers as an array's state": Call(RECONSTRUCT, np.ndarray, (0,), b"b", state=OBJECTS_AS_BYTES),
@@ -106,7 +107,7 @@ MISUSES = {
     "another class": Call(argparse.Namespace, state={"__class__": types.SimpleNamespace}),
     "a path's attributes": Call(pathlib.Path, "a", state={"open": 1}),
     "state for a dtype, by way of a tensor": Call(
-        torch._tensor._rebuild_from_type_v2, np.dtype, torch.Tensor, ("O8",), (3, "|", None, None, None, -1, -1, 0)
+        REBUILD_SUBCLASS, np.dtype, torch.Tensor, ("O8",), (3, "|", None, None, None, -1, -1, 0)
     ),
 }
 
