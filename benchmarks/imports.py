@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 MODULES = (
-    "numpy scipy.stats pandas sklearn.ensemble skimage.measure PIL.Image matplotlib.pyplot networkx yaml librosa.filters "
-    "h5py torchvision torchaudio pytorch_lightning transformers"
+    "numpy scipy.stats pandas sklearn.ensemble skimage.measure PIL.Image matplotlib.pyplot networkx yaml "
+    "librosa.filters h5py torchvision torchaudio pytorch_lightning transformers"
 ).split()
 TURNS = 5
 PROGRAM = "import time; start = time.process_time(); import {modules}; print(time.process_time() - start)"

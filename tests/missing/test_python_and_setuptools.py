@@ -71,3 +71,16 @@ def test_setuptools_70_gets_its_packaging_back_and_distutils_its_version():
     path = overlay("setuptools==70.0.0")
     assert python(program, check=False, PYTHONPATH=path).returncode
     assert python(program, COMPATSHIM=1, PYTHONPATH=path).stdout.split() == ["True", "1", "70.0.0"]
+
+
+@pytest.mark.matrix
+@without_pkg_resources
+def test_torchmetrics_0_6_imports_and_computes():
+    pytest.importorskip("torch")
+    program = """
+        import torch, torchmetrics
+        print(torchmetrics.__version__, torchmetrics.Accuracy()(torch.tensor([0, 1]), torch.tensor([1, 1])).item())
+    """
+    path = overlay("torchmetrics==0.6.2", "pyDeprecate==0.3.2")
+    assert "No module named 'pkg_resources'" in python(program, check=False, PYTHONPATH=path).stderr
+    assert python(program, COMPATSHIM=1, PYTHONPATH=path).stdout.split() == ["0.6.2", "0.5"]

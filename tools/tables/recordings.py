@@ -7,7 +7,7 @@ import json
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .record import recording_path
+from .record import record_missing, recording_path
 from .releases import releases_of
 
 POSITIONAL_ONLY, EITHER, STAR, KEYWORD_ONLY, DOUBLE_STAR = range(5)
@@ -133,5 +133,6 @@ class Recording:
 
 @functools.cache
 def history(package: str) -> list[Recording]:
-    """Oldest first."""
+    """Oldest first. A package's tables may need another's history, since `scipy.zeros` was NumPy's."""
+    record_missing([package])
     return [Recording(package, release) for release in releases_of(package)]

@@ -4,8 +4,8 @@ from compatshim.kit import beside, resolve
 
 
 def reproduce() -> None:
-    old = resolve("pytorch_lightning.logging:TensorBoardLogger")
-    assert old == resolve("pytorch_lightning.loggers:TensorBoardLogger")
+    old = resolve("pytorch_lightning.pt_overrides:rank_zero_warn")
+    assert old == resolve("pytorch_lightning.utilities:rank_zero_warn")
 
 
 PATCH = Patch(
