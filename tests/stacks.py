@@ -4,6 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+#: Why a reproducer may be unable to run: it needs a second package, or another release.
+UNAVAILABLE = (
+    "(Lightning 2.1 or later|matplotlib|distutils|pkg_resources) is not installed"
+    "|came with torch 1.10|pandas 3 has the option|has no NumPy mode|this machine has a GPU"
+)
+WITHOUT_TORCH = f"{UNAVAILABLE}|could not import 'torch'"
+
 
 class Stack(NamedTuple):
     python: str
@@ -17,7 +24,7 @@ class Stack(NamedTuple):
     #: Pins that are installed last, against what the packages ask for.
     forced: str = ""
     #: A regular expression for the reasons of the skips that are expected there. Any other skip fails.
-    lacks: str = ""
+    lacks: str = UNAVAILABLE
     #: compatshim's own extra.
     extra: str = "test"
 
@@ -42,9 +49,14 @@ STACKS = {
     # What a user has after the README's first command.
     "user": Stack("3.12", "", extra="setup"),
     "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping tests/setup"),
-    "python-3.13": Stack("3.13", "numpy", ci=f"{ENGINE} {CONTRACT} tests/missing/test_python_and_setuptools.py"),
+    "python-3.13": Stack(
+        "3.13", "numpy", ci=f"{ENGINE} {CONTRACT} tests/missing/test_python_and_setuptools.py", lacks=WITHOUT_TORCH
+    ),
     "torch-1.8": Stack(
-        "3.8", "torch==1.8.1 numpy<1.24 torch_geometric==2.3.1", ci=f"{TORCH} {KERNEL} {PYG}", full=TOOLING
+        "3.8",
+        "torch==1.8.1 numpy<1.24 torch_geometric==2.3.1",
+        ci=f"{TORCH} {PYG}",
+        full=f"{KERNEL} {TOOLING} {DEVICE}",
     ),
     "torch-1.10": Stack("3.8", "torch==1.10.2 numpy<1.24 setuptools<60", full=TORCH),
     "torch-1.11": Stack("3.8", "torch==1.11.0 numpy<1.24", full=TORCH),
@@ -52,7 +64,7 @@ STACKS = {
         "3.8",
         "torch==1.12.1 torchvision==0.13.1 numpy<1.24 expecttest pyyaml",
         ci=f"{TORCH} {KERNEL} {TOOLING} {REFERENCE}",
-        full=f"{VISION} tests/cli",
+        full=f"{VISION} {DEVICE} tests/cli",
         harmless=SAMPLES,
     ),
     "torch-1.13": Stack("3.9", "torch==1.13.1 numpy<2", full=TORCH),
@@ -62,21 +74,23 @@ STACKS = {
         "3.12",
         "torch==2.3.1 torchvision==0.18.1 numpy<2 torch_geometric==2.5.3 setuptools "
         "transformers<5 timm lightning accelerate",
-        full=f"{TORCH} {KERNEL} {PYG} {VISION}",
+        full=f"{TORCH} {KERNEL} {PYG} {VISION} {DEVICE}",
         harmless=CURRENT,
     ),
     "torch-2.6": Stack("3.12", "torch==2.6.0 numpy<2 setuptools", full=TORCH),
     "torch-2.13": Stack(
         "3.11",
         "torch==2.13.0 numpy==2.4.6 torch_geometric==2.8.1 lightning-fabric==2.6.6 ipykernel",
-        ci=f"{TORCH} {KERNEL} {PYG} tests/harmless/test_deployments.py",
+        ci=f"{KERNEL} {PYG} tests/harmless/test_deployments.py",
+        full=f"{TORCH} {DEVICE}",
     ),
     "torch-2.16": Stack(
         "3.12",
         "torch==2.16.0 torchvision==0.29.2 triton==3.9.0 torch_geometric==2.8.1 numpy==2.5.5 scipy==1.16.2 "
         "pillow==11.0.0 pygame==2.6.1 pyyaml requests tqdm setuptools==84.2.1 expecttest onnx onnxscript "
         "ipython coverage pandas==3.0.6",
-        ci=f"{TORCH} {KERNEL} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} {DEVICE} {COMMANDS} tests/era",
+        ci=f"{TORCH} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} {DEVICE} {COMMANDS} tests/era",
+        full=KERNEL,
         harmless=f"{SAMPLES} tests/harmless/test_numpy_suite.py",
     ),
     "ecosystem": Stack(
@@ -92,10 +106,10 @@ STACKS = {
     "current-libraries": Stack(
         "3.12", "torch==2.13.0 torchvision transformers timm lightning accelerate torch_geometric", harmless=CURRENT
     ),
-    "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", ci=MXNET),
-    "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET),
-    "mxnet-1.9-numpy-2": Stack("3.12", "mxnet==1.9.1", full=MXNET, forced="numpy==2.5.5"),
-    "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET),
+    "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", ci=MXNET, lacks=WITHOUT_TORCH),
+    "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET, lacks=WITHOUT_TORCH),
+    "mxnet-1.9-numpy-2": Stack("3.12", "mxnet==1.9.1", full=MXNET, lacks=WITHOUT_TORCH, forced="numpy==2.5.5"),
+    "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET, lacks=WITHOUT_TORCH),
     "pyg-1.7.2": Stack(
         "3.8",
         "torch==1.8.1 numpy<1.24 setuptools wheel ninja scipy torch_geometric==1.7.2 psutil pyyaml yacs",

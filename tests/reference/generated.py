@@ -154,6 +154,7 @@ def newer_calls():
         (scores, labels),
         {**options, **({} if labels.dim() == scores.dim() else {"ignore_index": 1})},
     )
+    yield "lambda *given, **options: torch.nn.CrossEntropyLoss(**options)(*given)", (scores, labels), options
     method = "lambda x: type('Net', (), {'run': torch.no_grad(lambda self, x: (x * 2).requires_grad)})().run(x)"
     yield method, (x.clone().requires_grad_(),), {}
     options = pick({}, {"is_causal": True}, {"attn_mask": tensor([2, 3], "float32") > 0}, {"scale": 0.5})

@@ -170,6 +170,21 @@ def cross_entropy(
     return [losses, losses.sum() / count, losses.sum()][torch.nn._reduction.get_enum(reduction)]
 
 
+def asks_to_smooth(loss: Any, *args: Any, label_smoothing: float, **kwargs: Any) -> bool:
+    return 0 <= label_smoothing <= 1
+
+
+def init_smoothing(stock: Any, loss: Any, *args: Any, label_smoothing: float, **kwargs: Any) -> None:
+    stock(loss, *args, **kwargs)
+    # The mark tells this loss from a subclass that has a `label_smoothing` of its own.
+    loss.label_smoothing, loss._smooths = label_smoothing, True
+
+
+def smoothed_loss(_: Any, loss: Any, input: Any, target: Any) -> Any:
+    options = {name: getattr(loss, name) for name in ("ignore_index", "reduction", "label_smoothing")}
+    return cross_entropy(F.cross_entropy, input, target, loss.weight, **options)
+
+
 def is_bare_decorator(context: Any, function: Any) -> bool:
     return callable(function)
 

@@ -40,6 +40,10 @@ def apply(changes: Changes, torch: Any) -> None:
     extend(torch, "meshgrid", "meshgrid", "1.10")
     extend(torch.nn.functional, "gelu", "gelu", "1.12")
     extend(torch.nn.functional, "cross_entropy", "cross_entropy", "1.11")
+    if (release(torch.__version__) or ()) < (1, 10):
+        loss = torch.nn.CrossEntropyLoss
+        changes.wrap(loss, "__init__", when=newer("asks_to_smooth"), fix=newer("init_smoothing"), after_failure=True)
+        changes.wrap(loss, "forward", when=lambda self, *_, **__: "_smooths" in vars(self), fix=newer("smoothed_loss"))
     is_bare, decorate = newer("is_bare_decorator"), newer("become_decorated")
     wrap_operator(changes, torch.no_grad, "__init__", when=is_bare, fix=decorate, after_failure=True)
 
@@ -55,7 +59,7 @@ def reproduce() -> None:
 PATCH = Patch(
     "torch.newer_calls",
     fault="New code uses forms that old torch lacks: `any`, `all` and `squeeze` over several dimensions, `dim=None`, "
-    "`correction`, `meshgrid(indexing=)`, `where` with a number, `F.cross_entropy` with smoothing or soft targets, "
+    "`correction`, `meshgrid(indexing=)`, `where` with a number, cross entropy with smoothing or soft targets, "
     "a bare `@torch.no_grad`, `mT`, `scaled_dot_product_attention` and their like.",
     fix="Computes each from the operators that this release has.",
     remedy="Use the older form, or a newer torch.",
@@ -63,7 +67,7 @@ PATCH = Patch(
     symptoms=[
         r"\b(any|all|squeeze|std|var|argsort|round)\(\) (received an invalid combination|got an unexpected keyword)",
         r"(meshgrid|gelu)\(\) got an unexpected keyword argument '(indexing|approximate)'",
-        r"cross_entropy\(\) got an unexpected keyword argument 'label_smoothing'",
+        r"(cross_entropy|__init__)\(\) got an unexpected keyword argument 'label_smoothing'",
         r"Please look up dimensions by name, got: name = None",
     ],
     releases="<2.2",
