@@ -9,6 +9,7 @@ from ...engine import selection, settings
 from ...engine.declaration import Patch
 from ...engine.rows import Row
 from ...engine.versions import release
+from ...era import dates
 from .. import declared, remedies, row_symptoms, symptoms
 from ..left_alone import FAULTS, LeftAlone
 from . import hazards, sources
@@ -174,17 +175,12 @@ class Judge:
         """Adds the lines that the era changes. Without an era, names one for the failing lines that it would mend."""
         changed = dict(self.project.changed)
         if not self.project.era:
-            for file in {it.file for it in found if it.status == "not_covered"}:
+            for file in {it.file for it in found if _an_era_might_mend(it)}:
                 changed.update(changed_since(_EARLIEST_ERA, file, sources.read(file, [])))
         for index, finding in enumerate(found):
             behaviour = changed.get(Place(*finding[:3]), "")
             is_its_package = behaviour.partition(".")[0] == finding.name.partition(".")[0]
-            if (
-                finding.status == "not_covered"
-                and is_its_package
-                and finding.reason.count("version check") == 0
-                and not finding.flag
-            ):
+            if is_its_package and _an_era_might_mend(finding):
                 found[index] = self._mended_by_era(finding, behaviour)
         listed = {(Place(*it[:3]), it.patch) for it in found}
         others = [(place, id) for place, id in self.project.changed.items() if (place, id) not in listed]
@@ -224,6 +220,11 @@ class Judge:
         if any(name == it or (is_missing and name.startswith(f"{it}.")) for it in self.project.assigned):
             return "the project's own assignment"
         return None
+
+
+def _an_era_might_mend(finding: Finding) -> bool:
+    is_about_a_use = not finding.flag and "version check" not in finding.reason
+    return finding.status == "not_covered" and is_about_a_use and finding.name.partition(".")[0] in dates.RELEASES
 
 
 def _covered_by(patch: Patch, finding: Finding) -> Finding:

@@ -24,6 +24,8 @@ _TAKES_A_DEVICE = {"to", "device", "type", "set_default_tensor_type", "set_defau
 _ABOUT_THE_DEVICE = re.compile(r"cuda|gpu|cpu|device|distributed|world_size|rank|ddp", re.IGNORECASE)
 _A_MODEL = re.compile(r"(^|_)(model|net|network|module|ema|generator|discriminator|encoder|decoder|criterion)$", re.I)
 _KEEPS_THE_OBJECT = {"deepcopy", "half", "float", "cpu", "eval", "de_parallel"}
+#: The kinds of node that can hold a hazard. Most nodes are leaves, and passing them over halves the time.
+_BRANCHES = {it for it in vars(ast).values() if getattr(it, "_fields", None)} - {ast.Name, ast.Constant}
 
 
 class Hazard(NamedTuple):
@@ -48,11 +50,12 @@ class _Finder:
 
     def block(self, nodes: list[Any], guarded: bool) -> None:
         for node in nodes:
-            self.visit(node, guarded)
-            if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return):
+            if type(node) in _BRANCHES:
+                self.visit(node, guarded)
+            if type(node) is ast.If and isinstance(node.body[-1], ast.Return):
                 guarded = guarded or _asks_about_the_device(node.test)
 
-    def visit(self, node: ast.AST, guarded: bool) -> None:
+    def visit(self, node: Any, guarded: bool) -> None:
         if isinstance(node, (ast.If, ast.IfExp)):
             if isinstance(node, ast.If) and syntax.ends_the_program(node.body) and _is_negated_test(node.test):
                 self.add(node, CUDA, "torch.cuda.is_available()", guarded)
@@ -71,11 +74,12 @@ class _Finder:
             self.on_call(node, guarded)
         elif isinstance(node, (ast.Attribute, ast.keyword)):
             self.on_name(node)
-        for _, value in ast.iter_fields(node):
-            if isinstance(value, ast.AST):
+        for field in node._fields:
+            value = getattr(node, field, None)
+            if type(value) is list:
+                self.block(value, guarded)
+            elif type(value) in _BRANCHES:
                 self.visit(value, guarded)
-            elif isinstance(value, list):
-                self.block([it for it in value if isinstance(it, ast.AST)], guarded)
 
     def add(self, node: Any, kind: str, name: str, guarded: bool = False) -> None:
         self.found.append(Hazard(node.lineno, kind, name, guarded))

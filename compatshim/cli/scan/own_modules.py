@@ -56,6 +56,7 @@ class OwnModules:
         ]
         #: Those that only exist once the project runs.
         self.written: set[str] = set()
+        self._holds = functools.lru_cache(maxsize=None)(_holds)
         self._found: dict[tuple[str, str], list[str]] = {}
 
     def provides(self, module: str, importing_file: str) -> bool:
@@ -89,7 +90,7 @@ class OwnModules:
                 is_a_script_folder = not os.path.exists(os.path.join(folder, "__init__.py"))
                 places = [folder] * (is_a_script_folder and os.path.basename(importing_file) != f"{package}.py")
                 places += self.roots
-            self._found[key] = [place for place in dict.fromkeys(places) if _holds(place, package)]
+            self._found[key] = [place for place in dict.fromkeys(places) if self._holds(place, package)]
         return self._found[key]
 
     def _homes_beside_a_script(self, package: str) -> list[str]:
