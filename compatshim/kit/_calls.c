@@ -15,14 +15,17 @@ static PyObject* call_attribute(PyObject* owner, PyObject* name, PyObject* args,
   return result;
 }
 
-// Takes over the reference. An ordinary error counts as true, since the Python path knows what to do with it.
-static int is_true(PyObject* answer) {
+// Takes over the reference. An ordinary error counts as `if_failed`.
+static int truth_of(PyObject* answer, int if_failed) {
   int truth = answer ? PyObject_IsTrue(answer) : -1;
   Py_XDECREF(answer);
   if (truth >= 0 || !PyErr_ExceptionMatches(PyExc_Exception)) return truth;
   PyErr_Clear();
-  return 1;
+  return if_failed;
 }
+
+// An error sends the call down the Python path, which knows what to do with it.
+static int is_true(PyObject* answer) { return truth_of(answer, 1); }
 
 static int is_overridden(PyObject* has_override, PyObject* args, PyObject* kwargs) {
   if (has_override == Py_None) return 0;
@@ -49,7 +52,8 @@ static PyObject* call(PyObject* parts, PyObject* args, PyObject* kwargs) {
 
   PyObject *type, *error, *traceback;
   PyErr_Fetch(&type, &error, &traceback);
-  is_special = is_true(call_attribute(layer, name_when, args, kwargs));
+  // A call that `when` trips over keeps the library's own error.
+  is_special = truth_of(call_attribute(layer, name_when, args, kwargs), 0);
   if (!is_special) {
     PyErr_Restore(type, error, traceback);
     return NULL;

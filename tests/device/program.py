@@ -72,7 +72,8 @@ def check_every_operator_that_takes_a_device_is_listed():
     schemas = [str(schema) for schema in torch._C._jit_get_all_schemas()]
     names = {re.match(r"aten::(\w+)", it)[1] for it in schemas if it.startswith("aten::") and "Device? device" in it}
     public = {name for name in names if name[0] != "_" and (name in vars(torch) or hasattr(torch.Tensor, name))}
-    missing = public - {*placement.FUNCTIONS, *placement.METHODS, "Generator", "to", "pin_memory", "is_pinned"}
+    elsewhere = "Generator", "to", "pin_memory", "is_pinned", "empty_meta"
+    missing = public - {*placement.FUNCTIONS, *placement.METHODS, *elsewhere}
     assert not missing, missing
 
 

@@ -96,3 +96,12 @@ def test_a_caller_with_a_fallback_gets_the_stock_error():
     with compatshim.disabled("*"):
         stock = clamp(torch.arange(3))[1]
     assert clamp(torch.arange(3))[1] == stock
+
+
+def test_a_call_that_the_patch_cannot_judge_keeps_the_stock_error():
+    with pytest.raises(IndexError, match="out of bounds"):
+        torch.ones(2)[[5]] = 1
+    with pytest.raises(RuntimeError):
+        torch.meshgrid()
+    with pytest.raises(TypeError, match="invalid combination"):
+        torch.clamp_("not a tensor", 1)

@@ -43,7 +43,8 @@ def test_a_name_that_never_existed_still_raises():
 def test_star_imports_gain_only_the_jit_names_and_overwrite_nothing():
     names = {"load": "mine"}
     exec("from torch.autograd.gradcheck import *; from torch.jit import *", names)
-    assert names["script"] is torch.jit.script and "zero_gradients" not in names
+    assert names["script"] is torch.jit.script
+    assert ("zero_gradients" in names) == (release(torch) < (1, 9))
     assert names["load"] == "mine" or "load" in list(torch.jit.__all__ if release(torch) >= (2, 0) else ["load"])
 
 

@@ -37,8 +37,12 @@ PATCH = Patch(
     fix="Computes them as before.",
     remedy="Use Conv2d; leave the norm out of the innermost block, where it gives only its bias.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.Conv1d.html",
-    symptoms=[r"Expected 2D \(unbatched\) or 3D \(batched\) input to conv1d", r"Expected more than 1 spatial element"],
-    releases=">=1.9",
+    symptoms=[
+        r"Expected 2D \(unbatched\) or 3D \(batched\) input to conv1d",
+        r"Expected more than 1 spatial element",
+        r"(?s)in instance_norm\n.*Expected more than 1 value per channel",
+    ],
+    releases=">=1.8",
     apply=apply,
     reproducer=reproduce,
 )

@@ -50,10 +50,10 @@ def reproduce() -> None:
     import torch
     import torchvision
 
-    resize = torchvision.transforms.Resize(1)
+    resize = torchvision.transforms.Resize(2)
     for attribute in GAINED["Resize"]:
         vars(resize).pop(attribute, None)
-    assert pickle.loads(pickle.dumps(resize))(torch.tensor([[[1.0, 2.0], [3.0, 4.0]]])).item() == 2.5
+    assert pickle.loads(pickle.dumps(resize))(torch.arange(16.0).reshape(1, 4, 4))[0, 0].tolist() == [2.5, 4.5]
 
 
 PATCH = Patch(
