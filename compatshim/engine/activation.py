@@ -93,10 +93,19 @@ def activate() -> None:
             hook.watch(PackageWatcher(name, package))
         for name in package.lacks_names:
             hook.watch(MissWatcher(name, package))
+    state.module_suppliers.append(_load_for_an_old_finder)
     if _is_starting_up() and "sitecustomize" not in sys.modules:
         hook.watch(StartUpWatcher("sitecustomize"))
     else:
         read_plugins()
+
+
+def _load_for_an_old_finder(name: str) -> None:
+    """An import has found nothing. Python may have passed over a finder, which a patch would ask."""
+    if not all(hasattr(finder, "find_spec") for finder in sys.meta_path):
+        from . import lifecycle
+
+        lifecycle.load_package(state.INTERPRETER)
 
 
 def read_plugins() -> None:

@@ -84,7 +84,7 @@ def _find_spec(name: str, path: "Sequence[str] | None", target: "Any" = None) ->
 def _supplied_spec(name: str) -> "ModuleSpec | None":
     for watcher in state.watchers.get(name, ()):
         watcher.missing()
-    for supplier in list(state.module_suppliers):
+    for supplier in state.module_suppliers:  # Not a copy: a supplier may add others.
         if spec := supplier(name):
             return spec
     return None

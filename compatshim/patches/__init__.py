@@ -9,7 +9,7 @@ PACKAGES = [
         INTERPRETER,
         imports=["configparser", "dataclasses", "distutils", "pkgutil", "random", "threading"],
         lacks_names=["base64", "collections", "fractions", "inspect", "time"],
-        stands_in=["distutils", "imghdr", "imp", "pipes", "six.moves"],
+        stands_in=["distutils", "imghdr", "imp", "pipes"],
     ),
     # A launched rank may parse its arguments before it imports torch.
     Package(

@@ -87,7 +87,8 @@ def test_its_symptoms_match_its_reproducers_error(id):
     if error.startswith("died"):
         error = "Segmentation fault"  # What the shell says.
     found = [fault.id for fault in symptoms.faults_in(error)] if error else []
-    stops_earlier = id.startswith("torch_geometric") and found == ["torch.jit_names"]  # PyG does not import then.
+    # Without the shim, another patch's fault may keep the target from being imported at all.
+    stops_earlier = found and re.search(rf'/{package_of(PATCHES[id])}/__init__.py", line \d+, in <module>', error)
     assert not error or is_silent or stops_earlier or id in found, error
 
 

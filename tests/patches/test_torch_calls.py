@@ -103,5 +103,5 @@ def test_a_call_that_the_patch_cannot_judge_keeps_the_stock_error():
         torch.ones(2)[[5]] = 1
     with pytest.raises(RuntimeError):
         torch.meshgrid()
-    with pytest.raises(TypeError, match="invalid combination"):
+    with pytest.raises(TypeError, match="clamp_"):
         torch.clamp_("not a tensor", 1)

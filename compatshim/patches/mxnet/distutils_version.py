@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 import builtins
-import sys
-from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -42,13 +41,7 @@ def apply(changes: Changes, _: None) -> None:
 
 
 def distutils_is_gone(_: None) -> bool:
-    if sys.version_info < (3, 12):
-        return False
-    try:
-        import_module("distutils.version")  # setuptools carries a copy.
-    except ImportError:
-        return True
-    return False
+    return find_spec("distutils") is None  # setuptools carries a copy.
 
 
 def reproduce() -> None:
