@@ -12,7 +12,7 @@ from ..engine.rows import NOTHING, Row, Table
 from . import declared
 
 _MISSING_NAME = re.compile(
-    r"[Mm]odule '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"
+    r"[Mm]odule '?(?P<module>[\w.]+)'? has no attribute '?(?P<name>\w+)"
     r"|`(?P<quoted_module>[\w.]+)` has no attribute `(?P<quoted_name>\w+)`"
     r"|cannot import name '(?P<imported>\w+)' from '(?P<source>[\w.]+)'"
     r"|No module named '(?P<path>[\w.]+)'"

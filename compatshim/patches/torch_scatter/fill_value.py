@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from compatshim import Changes, Patch
+from compatshim.kit import resolve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def is_given(*args: Any, **kwargs: Any) -> bool:
+    return len(args) == 6 or "fill_value" in kwargs
+
+
+def start_from_it(
+    stock: Any, src: Any, index: Any, dim: int = -1, out: Any = None, dim_size: Any = None, fill_value: Any = None
+) -> Any:
+    """It was the first value of every slot, and not only of the empty ones."""
+    if out is None and fill_value is not None:
+        sizes = resolve(f"{__package__}._scatter:output_sizes")(src, index, dim, None, dim_size)
+        out = src.new_full(sizes, fill_value)
+    result = stock(src, index, dim, out, dim_size)
+    if isinstance(result, tuple):  # A slot that no element won had the position -1.
+        return result[0], result[1].masked_fill(result[1] == src.size(dim), -1)
+    return result
+
+
+def apply(changes: Changes, _: None) -> None:
+    def wrap(functions: Any) -> None:
+        for name in "add", "mean", "max", "min", "mul":
+            changes.wrap(functions, f"scatter_{name}", when=is_given, fix=start_from_it)
+
+    changes.after_import(f"{__package__}._scatter", wrap)
+
+
+def reproduce() -> None:
+    torch, torch_scatter = resolve("torch"), resolve("torch_scatter")
+    source, index = torch.tensor([1.0, 2.0, -3.0]), torch.tensor([0, 0, 1])
+    assert torch_scatter.scatter_add(source, index, 0, None, 3, 0).tolist() == [3, -3, 0]
+    largest, position = torch_scatter.scatter_max(source, index, dim_size=3, fill_value=-9)
+    assert (largest.tolist(), position.tolist()) == ([2, -3, -9], [1, 2, -1])
+
+
+PATCH = Patch(
+    "torch_scatter.fill_value",
+    fault="torch_scatter 2 removed `fill_value`, which the layers of PyG 1.0 pass.",
+    fix="The stand-in for torch_scatter starts every slot from that value, as torch_scatter 1 did.",
+    remedy="Pass a filled tensor as `out`.",
+    link="https://github.com/rusty1s/pytorch_scatter/releases",
+    symptoms=[
+        r"scatter_\w+\(\) (takes from 2 to 5 positional arguments but 6|got an unexpected keyword .*fill_value)",
+        r"No module named 'torch_scatter",
+    ],
+    if_missing=True,
+    apply=apply,
+    reproducer=reproduce,
+)
