@@ -84,6 +84,7 @@ def releases():
         ("2024-05-01", package("protobuf", "5.27")),
         ("2024-01-01", wheel("rdkit", "1", {"rdkit/__init__.py": "", "rdkit/tools.py": "1 / 0"}, tag=PLATFORM)),
         ("2025-09-01", wheel("rdkit", "2", {"rdkit/__init__.py": "", "rdkit/tools.py": ""}, tag=PLATFORM)),
+        ("2023-09-01", package("pygame", "2.5", tag=PLATFORM)),
         ("2019-01-01", package("mystery", "1.0")),
         ("2019-01-01", package("apex", "0.9")),
         ("2019-01-01", package("compatshim", "99")),

@@ -36,7 +36,7 @@ def test_an_environment_and_its_lock(index, project, setup, tmp_path):
     }
     assert [it["module"] for it in report["unknown_imports"]] == ["mystery"] == list(report["import_errors"])
     assert {"mystery", "apex", "compatshim", "sklearn"}.isdisjoint(index.asked)
-    assert project.names() == [".venv", *before]
+    assert project.names() == [".venv", *before] and "pygame" in report["versions"]
 
     place = project.path / ".venv"
     output = run(place / "bin/python", "scripts/train.py", cwd=project.path, PYTHONPATH="").stdout

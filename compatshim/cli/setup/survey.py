@@ -162,7 +162,10 @@ class Survey:
         name = canonicalize_name(distribution.metadata["Name"])
         for file in distribution.files or []:
             self.modules.setdefault(file.parts[0].partition(".")[0], name)
-        needs = filter(None, (parse(text, f"needed by {name}") for text in distribution.requires or []))
+        texts = list(distribution.requires or [])
+        if name in tables.UNDECLARED and distribution.version in SpecifierSet(tables.UNDECLARED[name][0]):
+            texts.append(tables.UNDECLARED[name][1])
+        needs = filter(None, (parse(text, f"needed by {name}") for text in texts))
         extras = ["", *self.kept[name].extras]
         return [need._replace(optional=True) for need in needs if any(self.applies(need, it) for it in extras)]
 

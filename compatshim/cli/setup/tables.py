@@ -126,6 +126,9 @@ MOVES = {
     "urllib3": Move("<1.26.5", "1.26.20", "it does not import on Python 3.12"),
 }
 
+#: Releases that import a package, for their commonest use, which they do not ask for.
+UNDECLARED = {"gym": (">=0.22,<0.24", "pygame")}
+
 #: For an era before the day, these are taken where they fit. The next release broke pure-Python packages of that time.
 HELD_BACK = {
     "matplotlib==3.7.5": "2023-09-15",  # seaborn joins shared axes.
