@@ -27,4 +27,4 @@ def test_torchs_own_samples_give_the_same_bits_gradients_errors_and_warnings(rep
         if "error" in stock[label] and "error" not in shimmed[label] and re.search(MENDED, label)
     ]
     report(f"{len(stock)} samples, mended: {dict(collections.Counter(label.split()[0] for label in mended))}")
-    assert {label: (stock[label], shimmed[label]) for label in sorted(set(changed) - set(mended))[:5]} == {}
+    assert {label: (stock[label], shimmed[label]) for label in sorted(set(changed) - set(mended))} == {}

@@ -15,6 +15,8 @@ from torch.utils._pytree import tree_flatten
 
 TOUCHED = (
     r"(batch|layer|group|instance)_norm|stft|^masked_|rsub|^fft\.|^(solve|symeig|eig|lstsq|qr|cholesky|matrix_rank)$"
+    r"|conv1d|cross_entropy|kl_div|ranking_loss|triplet_margin_loss|gelu|index_put|^clamp|^(lin|log)space$"
+    r"|^(all|any|argsort|ceil|equal|floor|mean|meshgrid|round|squeeze|std|sum|trunc|var|where)$"
 )
 DTYPES = torch.float32, torch.float64, torch.bfloat16, torch.float16, torch.complex64, torch.int64, torch.bool
 
