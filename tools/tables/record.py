@@ -65,13 +65,12 @@ def record_series(name: str, packages: list[str]) -> None:
     """The stacks of one Python share an environment, so each needs only the pins that change."""
     for version in dict.fromkeys(stack.python for stack in SERIES[name]):
         stacks = [stack for stack in SERIES[name] if stack.python == version]
-        folder = CACHE / f"environment-{name}-{version}"
-        while any(missing(stack, packages) for stack in stacks):
-            stack = stacks.pop(0)
-            python = install(stack, folder)
-            for package, release in missing(stack, packages).items():
-                record(python, package, release)
-        shutil.rmtree(folder, ignore_errors=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+            while any(missing(stack, packages) for stack in stacks):
+                stack = stacks.pop(0)
+                python = install(stack, Path(folder))
+                for package, release in missing(stack, packages).items():
+                    record(python, package, release)
 
 
 def record_missing(packages: list[str]) -> None:

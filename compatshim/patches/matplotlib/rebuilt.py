@@ -51,5 +51,5 @@ PATCH = Patch(
     releases=">=3.2",
     rows=beside(__file__),
     reproducer=reproduce,
-    **declare(OLD_CALLS),
+    **declare(OLD_CALLS, r"(unexpected keyword argument|has no property|Unknown property) '?normed"),
 )

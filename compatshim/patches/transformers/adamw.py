@@ -34,6 +34,7 @@ PATCH = Patch(
     fix="Rebuilds it as it was.",
     remedy="Use `torch.optim.AdamW(..., eps=1e-6, weight_decay=0.0)`, which is close but not equal.",
     link="https://github.com/huggingface/transformers/releases/tag/v4.50.0",
+    symptoms=[r"module transformers has no attribute AdamW"],
     releases=">=4.50",
     apply=apply,
     rows=beside(__file__),

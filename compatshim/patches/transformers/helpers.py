@@ -38,6 +38,7 @@ PATCH = Patch(
     fix="Leads each to its successor, or rebuilds it.",
     remedy="Use `nn.LayerNorm` and the classes `TopKLogitsWarper` and `TopPLogitsWarper`; drop the pruning of heads.",
     link="https://github.com/huggingface/transformers/releases",
+    symptoms=[r"module transformers has no attribute top_k_top_p_filtering"],
     releases=">=4.39",
     rows=beside(__file__),
     reproducer=reproduce,
