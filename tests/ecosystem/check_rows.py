@@ -32,7 +32,10 @@ def is_there(row):
         found = look_up(row)
     except (AttributeError, ImportError):
         return False
-    return not row.keyword or row.keyword in inspect.signature(found).parameters
+    if not row.keyword:
+        return True
+    parameter = inspect.signature(found).parameters.get(row.keyword)
+    return parameter is not None and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
 
 
 def faults(package):

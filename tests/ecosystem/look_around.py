@@ -43,7 +43,10 @@ def described(module, subject):
         warnings.simplefilter("always")
         found = module
         for name in subject.split("."):
-            found = getattr(found, name, ABSENT)
+            try:
+                found = getattr(found, name, ABSENT)
+            except ImportError:  # How scikit-learn says that `load_boston` is gone.
+                return "refused"
     facts = [str(getattr(found, name, "")) for name in ("__module__", "__qualname__")]
     return "absent" if found is ABSENT else (type(found).__name__, facts, [it.category.__name__ for it in caught])
 
