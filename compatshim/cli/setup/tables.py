@@ -100,7 +100,7 @@ MOVED = {
         "gradio ipdb ipykernel ipython ipywidgets isort jupyter jupyter-client jupyter-console jupyter-core jupyterlab "
         "mypy nbconvert nbformat notebook pre-commit pudb pylint pytest qtconsole setuptools sphinx streamlit tox "
         "twine werkzeug wheel",
-        "it reads bytecode, which changes with every Python": "cloudpickle dill multiprocess",
+        "it reads bytecode, which changes with every Python": "cloudpickle",
         "compatshim needs it": "packaging wrapt",
     }.items()
     for name in names.split()
