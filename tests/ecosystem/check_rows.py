@@ -30,11 +30,11 @@ def fault_of(row):
 def is_there(row):
     try:
         found = look_up(row)
-    except (AttributeError, ImportError):
+        if not row.keyword:
+            return True
+        parameter = inspect.signature(found).parameters.get(row.keyword)
+    except (AttributeError, ImportError, RuntimeError, ValueError):  # NumPy 1.26 raises the third for `Tester`.
         return False
-    if not row.keyword:
-        return True
-    parameter = inspect.signature(found).parameters.get(row.keyword)
     return parameter is not None and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
 
 

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import math
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,12 @@ from support import run
 
 CASES = Path(__file__).with_name("cases")
 SLOW_TO_IMPORT = ("librosa", "transformers", "timm", "pytorch_lightning", "torch_geometric")
+
+
+#: These cases need a later release than that of mid-2024: Pillow's bitmap font, and the patches' own limits.
+NOT_BEFORE_2025 = ("drawing", "intervals_rotations_and_entries", "files_of_0_4")
+IS_RECENT = bool(importlib.util.find_spec("numpy")) and not metadata.version("numpy").startswith("1.")
+on_recent_releases = pytest.mark.skipif(not IS_RECENT, reason="needs the newest releases")
 
 
 def answers(package):
@@ -43,7 +50,11 @@ def differences(found, wanted, place="result"):
 
 PACKAGES = [file.stem[len("old_") :] for file in sorted(CASES.glob("old_*.py"))]
 EVERY_CASE = [
-    pytest.param(package, case, marks=[pytest.mark.matrix] * (package in SLOW_TO_IMPORT))
+    pytest.param(
+        package,
+        case,
+        marks=[pytest.mark.matrix] * (package in SLOW_TO_IMPORT) + [on_recent_releases] * (case in NOT_BEFORE_2025),
+    )
     for package in PACKAGES
     for case in answers(package)
 ]
@@ -58,6 +69,7 @@ def test_the_shim_gives_what_the_old_release_gave(package, case):
 
 
 @pytest.mark.matrix
+@on_recent_releases
 @pytest.mark.parametrize("package, case", EVERY_CASE)
 def test_the_case_fails_without_the_shim(package, case):
     assert "error" in results(package, "stock")[case]

@@ -55,11 +55,14 @@ scipy.io.matlab.streams FileStream
 scipy.misc ascent electrocardiogram face test
 """
 #: These get no generated row at all. Most look like their successor only in a recording: a placeholder for a missing
-#: dependency, an alias of `typing`, or a class with no body of its own. The rest exist, or cannot be supplied.
+#: dependency, an alias of `typing`, or a class with no body of its own. The rest exist, raise when they are looked
+#: up, or cannot be supplied.
 UNLISTED = re.compile(
     r"transformers\.(modeling_auto\.)?AutoModelWithLMHead"
     r"|transformers\.models\.\w+\.(Albert|T5|XLNet)Tokenizer|pandas\.core\.ops\.ArrayLike|torch\.ao\..*\.EdgeOrNode"
     r"|pytorch_lightning\.(trainer\.progress\.ProcessedTracker|logging(\..*)?)|scipy\.sparse\.data\.npfunc"
+    r"|scipy\.stats\.stats\._broadcast_shapes"
+    r"|sklearn\.(impute\.IterativeImputer|model_selection\.Halving\w+)(\(\w+\))?|pandas\.core\.describe\.describe_timestamp_as_categorical_1d"
     r"|torchaudio\.models\.decoder\..*"
 )
 

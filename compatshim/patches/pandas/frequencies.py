@@ -14,14 +14,12 @@ UNITS = {
     **{"H": "h", "BH": "bh", "T": "min", "S": "s", "L": "ms", "U": "us", "N": "ns"},
     **{"M": "ME", "BM": "BME", "SM": "SME", "Q": "QE", "BQ": "BQE", "A": "YE", "Y": "YE", "AS": "YS", "BA": "BYE"},
 }
+#: A wrapper around `to_offset` or `Grouper` would move pandas' warnings off the user's line.
 TAKE_A_FREQUENCY = [
     "pandas:date_range",
     "pandas:timedelta_range",
-    "pandas.tseries.frequencies:to_offset",
     "pandas.core.generic:NDFrame.asfreq",
     "pandas.core.generic:NDFrame.resample",
-    "pandas.core.resample:TimeGrouper.__init__",
-    *(f"pandas.core.arrays.datetimelike:TimelikeOps.{name}" for name in ("ceil", "floor", "round")),
 ]
 
 
@@ -53,7 +51,7 @@ SYMPTOM = rf"(?i)Invalid frequency: \d*({'|'.join(UNITS)})\b"
 PATCH = Patch(
     "pandas.frequencies",
     fault="pandas 3 refuses frequencies such as 'H', 'T' and 'M'.",
-    fix="Translates them for `date_range`, `resample`, `asfreq`, `Grouper`, `to_offset` and the rounding of a column.",
+    fix="Translates them for `date_range`, `timedelta_range`, `resample` and `asfreq`.",
     remedy="Write 'h', 'min' and 'ME'.",
     link="https://pandas.pydata.org/docs/whatsnew/v3.0.0.html",
     releases=">=3",

@@ -148,12 +148,9 @@ def loose_input():
 
 @judged_by("2024")
 def frequencies_elsewhere():
-    from pandas.tseries.frequencies import to_offset
-
     series = pd.Series([1, 2], pd.to_datetime(["2020-01-31 10:20", "2020-01-31 12:20"]))
-    yield [type(to_offset(it)).__name__ for it in ("t", "15T", "H", "m", "A-JUN", "BM", "AS", "Q-NOV")]
-    yield series.asfreq("H"), series.index.floor("H"), series.index.to_series().dt.ceil(freq="30T")
-    yield series.groupby(pd.Grouper(freq="M")).sum(), pd.timedelta_range(0, periods=2, freq="T")
+    yield [pd.date_range("2020-01-15", periods=2, freq=it) for it in ("t", "m", "A-JUN", "BM", "AS", "Q-NOV")]
+    yield series.asfreq("H"), series.resample(rule="2H").sum(), pd.timedelta_range(0, periods=2, freq="T")
 
 
 @judged_by("2022")
