@@ -9,6 +9,7 @@ from support import run
 #: The samples that may go from an error to a result.
 MENDED = r"(?i)(batch|layer|group|instance)_?norm.*float16|^i?stft|^__rsub__.*bool|^solve"
 MENDED += r"|^masked_scatter  mistake 1 "  # A uint8 mask.
+MENDED += r"|^(ceil|floor|round|trunc)  torch.int64"
 
 
 def outcomes(shim):
