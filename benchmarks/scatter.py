@@ -23,7 +23,10 @@ def ratio(ours: Callable[[], Any], real: Callable[[], Any]) -> float:
         call().sum().backward()
         return time.process_time() - start
 
-    return statistics.median(seconds(ours) / seconds(real) for _ in range(9))
+    seconds(ours)
+    # A short call needs many turns to stand out from the noise.
+    turns = 9 if seconds(real) > 0.005 else 201
+    return statistics.median(seconds(ours) / seconds(real) for _ in range(turns))
 
 
 def measure(nodes: int, edges: int, features: int) -> "dict[str, float]":

@@ -1,10 +1,11 @@
 """python check_rows.py PACKAGE: prints each row that does not hold on the installed release."""
 
+import contextlib
 import inspect
 import sys
 import warnings
 
-from compatshim.engine import catalogue
+from compatshim.engine import catalogue, supplies
 
 
 def look_up(row):
@@ -21,6 +22,8 @@ def fault_of(row):
     if row.kind in ("keyword", "positional"):
         parameters = inspect.signature(found).parameters
         successors = row.successor.split()[0].split(",")
+        if row.kind == "positional":  # The first one stays in its place, whatever this release calls it.
+            successors = successors[1:]
         takes_any = any(it.kind is it.VAR_KEYWORD for it in parameters.values())
         if not takes_any and not set(successors) <= {*parameters, "-"}:
             return f"it takes {list(parameters)}"
@@ -31,7 +34,8 @@ def is_there(row):
     try:
         found = look_up(row)
         if not row.keyword:
-            return True
+            # A module of ours leads to its successor, which may lose the name only later.
+            return not supplies.is_supplied(sys.modules[row.module])
         parameter = inspect.signature(found).parameters.get(row.keyword)
     except (AttributeError, ImportError, RuntimeError, ValueError):  # NumPy 1.26 raises the third for `Tester`.
         return False
@@ -57,5 +61,7 @@ def faults(package):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for line in faults(sys.argv[1]):
+    with contextlib.redirect_stdout(sys.stderr):  # Some modules print as they are imported.
+        lines = list(faults(sys.argv[1]))
+    for line in lines:
         print(line)

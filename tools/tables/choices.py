@@ -61,9 +61,9 @@ UNLISTED = re.compile(
     r"transformers\.(modeling_auto\.)?AutoModelWithLMHead"
     r"|transformers\.models\.\w+\.(Albert|T5|XLNet)Tokenizer|pandas\.core\.ops\.ArrayLike|torch\.ao\..*\.EdgeOrNode"
     r"|pytorch_lightning\.(trainer\.progress\.ProcessedTracker|logging(\..*)?)|scipy\.sparse\.data\.npfunc"
-    r"|scipy\.stats\.stats\._broadcast_shapes"
+    r"|scipy\.stats\.stats\._broadcast_shapes|sklearn\.neural_network\.MLPRegressor"
     r"|sklearn\.(impute\.IterativeImputer|model_selection\.Halving\w+)(\(\w+\))?|pandas\.core\.describe\.describe_timestamp_as_categorical_1d"
-    r"|torchaudio\.models\.decoder\..*"
+    r"|torch\.distributed\.(group|GroupMember)\.WORLD|torchaudio\.models\.decoder\..*"
 )
 
 
