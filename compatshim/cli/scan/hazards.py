@@ -19,6 +19,7 @@ _NEEDS_A_GPU = re.compile(
     r"torch\.cuda\.(\w+Tensor|set_device|current_device|synchronize|get_device_\w+|Stream|Event|current_stream"
     r"|reset_(peak|max)_\w+|mem_get_info)"
 )
+_CUDA_SWITCH = re.compile(r"--?((use|with)[-_]?(cuda|gpu)|cuda)")
 _TAKES_A_DEVICE = {"to", "device", "type", "set_default_tensor_type", "set_default_device", "init_process_group"}
 #: A condition with one of these words is taken to ask whether there is a GPU to use.
 _ABOUT_THE_DEVICE = re.compile(r"cuda|gpu|cpu|device|distributed|world_size|rank|ddp", re.IGNORECASE)
@@ -39,12 +40,15 @@ class Hazard(NamedTuple):
 def hazards_in(tree: ast.Module) -> list[Hazard]:
     finder = _Finder()
     finder.block(tree.body, guarded=False)
-    return sorted(set(finder.found))
+    return sorted({*finder.found, *([] if finder.asks_for_a_gpu_first else finder.switches)})
 
 
 class _Finder:
     def __init__(self) -> None:
         self.found: list[Hazard] = []
+        #: Options that are on by default and switch CUDA on. They count unless the file asks whether there is any.
+        self.switches: list[Hazard] = []
+        self.asks_for_a_gpu_first = False
         #: The last value of each variable, whatever its scope.
         self.values: dict[str, ast.expr] = {}
 
@@ -105,11 +109,14 @@ class _Finder:
         keywords = {it.arg: it.value for it in node.keywords}
         devices = [keywords.get(name) for name in ("device", "map_location", "backend")]
         devices += node.args[:1] * (method in _TAKES_A_DEVICE)
+        self.asks_for_a_gpu_first |= called.endswith("cuda.is_available")
         if method == "add_argument":
             flags = list(map(syntax.string, node.args))
             if "--local_rank" in flags and "--local-rank" not in flags:
                 is_required = getattr(keywords.get("required"), "value", False) is True
                 self.add(node, LOCAL_RANK, "--local_rank", guarded=not is_required)
+            if (switch := next(filter(_CUDA_SWITCH.fullmatch, flags), None)) and _is_on_by_default(keywords):
+                self.switches.append(Hazard(node.lineno, CUDA, switch))
             devices += [keywords.get("default")] * any("device" in flag for flag in flags)
         if method == "cuda" and isinstance(node.func, ast.Attribute):
             self.add(node, CUDA, ".cuda()", guarded)
@@ -146,6 +153,11 @@ def _is_bare_load(node: ast.expr) -> bool:
     if not isinstance(node, ast.Call) or _dotted(node.func) != "torch.load":
         return False
     return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
+
+
+def _is_on_by_default(keywords: dict[Any, ast.expr]) -> bool:
+    is_an_off_switch = syntax.string(keywords.get("action")) == "store_false"
+    return is_an_off_switch or getattr(keywords.get("default"), "value", None) == 1
 
 
 def _asks_lightning_for_a_gpu(keywords: dict[Any, ast.expr]) -> bool:
