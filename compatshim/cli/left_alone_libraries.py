@@ -24,7 +24,8 @@ FAULTS = (
         remedy="If a position is meant, write `series.iloc[0]`, or install pandas 2:",
         command="pip install 'pandas<3'",
         symptoms=(
-            r"(?s)\A(?!.*indexes.range\.py).*pandas.core.series\.py.{0,400} in _get_value\n.*KeyError: (np\.int64\()?-?\d+\)?\s*$",
+            r"(?s)\A(?!.*indexes.range\.py)"
+            r".*pandas.core.series\.py.{0,400} in _get_value\n.*KeyError: (np\.int64\()?-?\d+\)?\s*$",
         ),
     ),
     LeftAlone(

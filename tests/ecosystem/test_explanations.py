@@ -49,7 +49,7 @@ PROGRAMS = [
 def log_of(program, folder):
     file = folder / "program.py"
     file.write_text(START + program)
-    with warnings.catch_warnings(), pytest.raises(Exception) as raised:  # noqa: B017
+    with warnings.catch_warnings(), pytest.raises(Exception) as raised:
         warnings.simplefilter("ignore")
         exec(compile(file.read_text(), str(file), "exec"), {})
     return "".join(traceback.format_exception(raised.type, raised.value, raised.tb.tb_next))
