@@ -64,6 +64,7 @@ class ArithmeticRewriter(ast.NodeTransformer):
         self.watched, self.numbers = watched, numbers
         self.scope = Scope()
         self._variables = 0
+        self.has_pandas = False
 
     @contextmanager
     def scope_with(self, **changes: Any) -> Iterator[None]:
@@ -112,7 +113,7 @@ class ArithmeticRewriter(ast.NodeTransformer):
         target = node.targets[0]
         is_plain_store = len(node.targets) == 1 and isinstance(target, ast.Subscript) and _can_be_repeated(target)
         self.generic_visit(node)
-        if not (self.watched.stores and is_plain_store) or is_text_or_container(node.value):
+        if not (self.watched.stores and is_plain_store) or (is_text_or_container(node.value) and not self.has_pandas):
             return [node]
         target, before, after = node.targets[0], [], []
         if not isinstance(node.value, (ast.Name, ast.Constant)):

@@ -41,6 +41,7 @@ class Behaviour(Patch):
     rules     how the behaviour reaches rewritten code
     apply     apply(changes, module), for what a library does on behalf of old code
     since     the first release that had the behaviour, if not the oldest
+    lag       for how many more years eras get it; only for what now raises, and code went on using
     finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
     """
 
@@ -57,6 +58,7 @@ class Behaviour(Patch):
         rules: Sequence[Rule] = (),
         apply: Callable[[Changes, Any], None] | None = None,
         since: str = "",
+        lag: int = 0,
         finds: Sequence[Any] = (),
         symptoms: Sequence[str] = (),
         probe: Callable[[Any], bool] | None = None,
@@ -67,8 +69,9 @@ class Behaviour(Patch):
         self.example, self.old_value = example, old_value
         self.rules, self.finds, self._apply_wrappers = rules, finds, apply
         self.last_day = dates.last_day_before(self.package, changed) if changed else ""
-        if changed and self.package == "python":
-            self.last_day = f"{int(self.last_day[:4]) + PYTHON_LAG_YEARS}{self.last_day[4:]}"
+        if changed:
+            years = PYTHON_LAG_YEARS if self.package == "python" else lag
+            self.last_day = f"{int(self.last_day[:4]) + years}{self.last_day[4:]}"
         super().__init__(
             id,
             fault=f"Since {self.package} {changed}: {now}" if changed else now,

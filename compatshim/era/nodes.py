@@ -29,8 +29,23 @@ def chosen_call(helper: Callable[..., Any], *args: ast.expr | str, keywords: Seq
 
 
 def in_place_of(old: ast.AST, new: Node) -> Node:
-    """The new node's children get their position at the end, from `ast.fix_missing_locations`."""
+    """The new node's children get their position at the end, from `fill_positions`."""
     return ast.copy_location(new, old)
+
+
+def fill_positions(tree: Any) -> Any:
+    """`ast.fix_missing_locations` would end a node that has only a start, as pytest makes them, before that start."""
+    waiting = [(tree, (1, 0, 1, 0))]
+    while waiting:
+        node, position = waiting.pop()
+        if hasattr(node, "lineno"):
+            start = node.lineno, node.col_offset
+            has_end = getattr(node, "end_lineno", None) is not None
+            position = (*start, node.end_lineno, node.end_col_offset) if has_end else (*start, *start)
+        elif "lineno" in node._attributes:
+            node.lineno, node.col_offset, node.end_lineno, node.end_col_offset = position
+        waiting += [(child, position) for child in ast.iter_child_nodes(node)]
+    return tree
 
 
 def duplicate(node: Any) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 
 from . import runtime
 from .arithmetic import ArithmeticRewriter
-from .nodes import chosen_call, helper_call, in_place_of, last_name, load, store, subscript_index
+from .idioms import idioms_in
+from .nodes import chosen_call, fill_positions, helper_call, in_place_of, last_name, load, store, subscript_index
 from .plain_numbers import PlainNumbers, bound_names, is_text_or_container, own_nodes
 from .rules import Watched
 
@@ -22,7 +23,7 @@ _Function = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 def rewrite(tree: Any, watched: Watched, *, is_whole_module: bool = True) -> Any:
     """Changes the tree in place. A notebook's cell is not a whole module: other cells bind its names too."""
-    return ast.fix_missing_locations(Rewriter(tree, watched, is_whole_module).visit(tree))
+    return fill_positions(Rewriter(tree, watched, is_whole_module).visit(tree))
 
 
 class Rewriter(ArithmeticRewriter):
@@ -43,6 +44,9 @@ class Rewriter(ArithmeticRewriter):
         self._variables_here |= {node.arg for node in nodes if isinstance(node, ast.arg)}
         self._slice_lists = {last_name(target) for target, value in assignments if _builds_slices(value)}
         self._compiled = _compiled_names(nodes)
+        self.has_pandas = any(isinstance(it, ast.alias) and it.name == "pandas" for it in nodes)
+        #: For an `x[a]` or `x.a` that is part of an idiom, the use that is made of its `x`.
+        self._uses = {part: use for node in nodes for part, use in idioms_in(node, self.has_pandas)}
 
     # Scopes.
 
@@ -57,7 +61,7 @@ class Rewriter(ArithmeticRewriter):
         with self.scope_with(
             plain=plain,
             texts=_only_given(assignments, nodes),
-            is_hot=False,
+            is_hot=all(map(self._is_quick, nodes)),
             has_locals=not any(isinstance(it, ast.Name) and it.id in _SEE_ALL_VARIABLES for it in nodes),
         ):
             self._variables, outer = 0, self._variables
@@ -163,13 +167,17 @@ class Rewriter(ArithmeticRewriter):
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        node.value = self.visit(node.value)
+        node.value = self.used_as(self._uses[node], node.value) if node in self._uses else self.visit(node.value)
         if node.attr in self.watched.reads and isinstance(node.ctx, ast.Load):
             return in_place_of(node, helper_call(runtime.read, node.value, node.attr))
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         index = subscript_index(node)
+        use = self._uses.get(node)
+        if use and not (use == "chained_write" and self.numbers.is_plain(index, self.scope.plain)):
+            node.value, node.slice = self.used_as(use, node.value), self.visit(node.slice)
+            return node
         if not (_builds_slices(index) or (isinstance(index, ast.Name) and index.id in self._slice_lists)):
             return self.generic_visit(node)
         node.value = self.visit(node.value)
@@ -216,6 +224,12 @@ class Rewriter(ArithmeticRewriter):
         if isinstance(call.func, ast.Attribute):
             return call.func.attr == "format" and is_text_or_container(call.func.value)
         return last_name(call.func) in {"print", "str", "repr"} - self.numbers.rebound
+
+    def _is_quick(self, node: ast.AST) -> bool:
+        """A function that calls no method is most likely arithmetic for some loop, where our helpers would show."""
+        if not isinstance(node, ast.Call):
+            return True
+        return isinstance(node.func, ast.Name) or self.numbers.converts(node)
 
     def _is_compiled(self, node: Any) -> bool:
         return node.name in self._compiled

@@ -103,6 +103,9 @@ class OnValue(Rule):
     number         an argument of `float`, `int` or a function of `math`
     format         what is printed, or formatted into a string
     index          a list with slices in it, used as an index
+    chained_write  the `x` of `x[a][b] = y` and of `x[a].f(inplace=True)`, in a module that imports pandas
+    first_item     the `x.data` of `x.data[0]`, and the same for `x.numpy()`
+    resized        the `x` of `x.data.resize_(...)`
     generator_end  the exceptions that end a generator quietly
     async_name     anything but None allows `async` as a name
     """

@@ -85,11 +85,13 @@ def test_coverage_sees_the_original_lines(project):
     )
     project.write("train.py", body)
     project.python("-m", "coverage", "run", "train.py")
-    assert project.says("-m", "coverage", "report", "-m", "--include=train.py")[-6:-4] == ["89%", "9"]
+    report = project.python("-m", "coverage", "report", "-m", "--include=train.py").stdout
+    assert next(line for line in report.splitlines() if "train.py" in line).split()[-2:] == ["89%", "9"]
 
 
 def test_pytest_gives_old_tests_the_era_and_keeps_its_cache_apart(project):
     project.write("test_model.py", "def test_it():\n    assert is_old()\n")
+    project.write("test_with_a_header.py", "# A licence.\n\nimport os\ndef test_it():\n    assert len(os.sep) / 2\n")
     command = "-m", "pytest", "-q", "-p", "no:cacheprovider"
     variables = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1, "check": False}
     assert [project.python(*command, **variables, **it).returncode for it in ({}, TODAY)] == [0, 1]

@@ -1,8 +1,8 @@
 """Prints, as JSON, what each snippet and each training program gives on this interpreter. Runs on Python 3.7.
 
-    python observe.py snippets|training
+    python observe.py [training] [snippets] [examples]
 
-This folder is a project, so under an era all of it is old code.
+The examples come on standard input, as a JSON list. This folder is a project, so under an era all of it is old code.
 """
 
 import contextlib
@@ -18,6 +18,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 from PIL import Image
 from torch import nn, optim
@@ -105,7 +106,7 @@ class Draws(data.Dataset):
 SNIPPET_NAMES = {
     **{module.__name__: module for module in (functools, io, math, operator)},
     **{"T": torch.tensor, "F": nn.functional, "D": torch.distributions, "init": nn.init, "models": models},
-    **{"schedulers": optim.lr_scheduler, "transforms": transforms},
+    **{"schedulers": optim.lr_scheduler, "transforms": transforms, "pd": pd},
 }
 
 
@@ -122,8 +123,8 @@ def plain(value):
     return value if value is None or isinstance(value, (int, str)) else str(value)
 
 
-def run_snippet(line):
-    statements, _, last = line.rpartition("; ")
+def run_snippet(line, separator="; "):
+    statements, _, last = line.strip().rpartition(separator)
     compile_code = compile
     if os.environ.get("COMPATSHIM_ERA"):
         from compatshim.era import compile_as_old as compile_code
@@ -141,16 +142,22 @@ def observed(run):
         return {"raised": f"{type(error).__name__}: {error}"[:90]}
 
 
-def main(kind):
+def runs_of(kind):
+    if kind == "training":
+        from training import PROGRAMS
+
+        return PROGRAMS
+    if kind == "examples":
+        return {text: lambda text=text: repr(run_snippet(text, "\n")) for text in json.load(sys.stdin)}
+    lines = Path(__file__).with_name("snippets.txt").read_text().splitlines()
+    return {line: functools.partial(run_snippet, line) for line in lines if line and not line.startswith("#")}
+
+
+def main(kinds):
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    if kind == "training":
-        from training import PROGRAMS as runs
-    else:
-        lines = Path(__file__).with_name("snippets.txt").read_text().splitlines()
-        runs = {line: functools.partial(run_snippet, line) for line in lines if line and not line.startswith("#")}
-    print(json.dumps({name: observed(run) for name, run in runs.items()}))
+    print(json.dumps({kind: {name: observed(run) for name, run in runs_of(kind).items()} for kind in kinds}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1:])

@@ -55,6 +55,10 @@ def flat_inverse(
     return partial(stock, np.ravel(array), return_index, True, *args, **kwargs)
 
 
+def nans_differ(stock: Any, *args: Any, **kwargs: Any) -> Any:
+    return None if "equal_nan" in kwargs else partial(stock, *args, **kwargs, equal_nan=False)
+
+
 def solve_for_vectors(stock: Any, a: Any, b: Any) -> Any:
     if np.ndim(b) < 2 or np.ndim(b) != np.ndim(a) - 1:
         return None
@@ -78,6 +82,17 @@ def calls_a_method(*names: str) -> Any:
 
 
 PATCHES = [
+    Behaviour(
+        "numpy.era.distinct_nans",
+        changed="1.21",
+        then="`unique` keeps every NaN.",
+        now="`unique` keeps one NaN.",
+        example="len(np.unique([np.nan, np.nan]))",
+        old_value="2",
+        remedy="Pass `equal_nan=False`.",
+        rules=[OnCall("numpy", "unique", nans_differ)],
+        probe=lambda np: np.lib.NumpyVersion(np.__version__) >= "1.24.0",  # It has the keyword.
+    ),
     Behaviour(
         "numpy.era.array_methods",
         changed="2.0",

@@ -57,10 +57,18 @@ def add_quotient(stock: Any, input: Any, tensor1: Any, tensor2: Any, *, value: A
     return None
 
 
+def truncated(divide: Any) -> Any:
+    quotient = divide()
+    return quotient.trunc() if quotient.is_floating_point() else quotient
+
+
 def floor_divide(stock: Any, input: Any, other: Any, **out: Any) -> Any:
     operands = (int, float, torch.Tensor)
     if not (isinstance(input, torch.Tensor) or isinstance(other, torch.Tensor)):
         return None
+    has_integers = is_integer_tensor(input) or is_integer_tensor(other)
+    if has_integers and (is_float(input) or is_float(other)) and not out and era_is_before("torch", "1.5"):
+        return partial(truncated, runtime.operate("/", input, other))  # `/` of that time decides the dtype.
     if (isinstance(input, operands) or is_integer(input)) and (isinstance(other, operands) or is_integer(other)):
         return truncating(stock, input, other, **out)
     return None

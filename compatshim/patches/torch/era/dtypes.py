@@ -9,6 +9,7 @@ from compatshim import Call
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall, OnOperator
+from compatshim.era.wrapping import era_is_before
 
 from . import _signs
 from ._tensors import both, is_eager, is_float, is_integer, is_integer_tensor
@@ -48,12 +49,18 @@ def divide_by_cut_scalar(stock: Any, input: Any, other: Any) -> Any:
 
 
 def power_keeps_the_dtype(stock: Any, input: Any, exponent: Any) -> Any:
-    if not isinstance(input, torch.Tensor):
+    if not isinstance(input, torch.Tensor) or (is_integer_tensor(input) and era_is_before("torch", "1.3")):
         return scalars_take_the_dtype(stock, input, exponent)
     if not (isinstance(exponent, (float, torch.Tensor)) and torch.result_type(input, exponent) != input.dtype):
         return None
     is_in_place = stock.__name__ in ("ipow", "pow_")
     return partial(lambda: input.copy_(input**exponent) if is_in_place else (input**exponent).to(input.dtype))
+
+
+def left_decides(stock: Any, input: Any, other: Any) -> Any:
+    if not (is_integer_tensor(input) and is_integer_tensor(other)) or input.dtype == other.dtype:
+        return None
+    return partial(stock, input, other.to(input.dtype))
 
 
 def full_of_floats(stock: Any, size: Any, fill_value: Any, **options: Any) -> Any:
@@ -205,6 +212,20 @@ PATCHES = [
             OnCall("torch", both("remainder fmod") + " Tensor.remainder_ Tensor.fmod_", bounds_take_the_dtype),
         ],
         finds=[_signs.integer_operator("%", other=float), _signs.integer_call("remainder", "fmod", other=float)],
+    ),
+    Behaviour(
+        "torch.era.bitwise_dtype",
+        since="1.2",
+        changed="1.10",
+        then="`&`, `|` and `^` give the dtype of their left side, so a bool mask stays one beside a uint8 mask.",
+        now="`&`, `|` and `^` promote, so a bool mask and a uint8 mask give uint8.",
+        example="(torch.tensor([1], dtype=torch.uint8) & torch.tensor([1])).dtype",
+        old_value="torch.uint8",
+        remedy="Give both sides the same dtype.",
+        rules=[
+            OnOperator("torch", "Tensor", "& | ^", left_decides),
+            OnCall("torch", both("bitwise_and bitwise_or bitwise_xor"), left_decides),
+        ],
     ),
     Behaviour(
         "torch.era.clamp_dtype",

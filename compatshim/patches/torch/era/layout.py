@@ -21,6 +21,10 @@ torch = deferred("torch", globals())
 COPIES = both("clone") + " tensor zeros_like ones_like empty_like full_like rand_like randn_like randint_like"
 CONVERSIONS = "to type type_as float double half long int short char byte bool"
 FILLS = "uniform_ normal_ bernoulli_ random_ exponential_ cauchy_ log_normal_"
+INITIALIZERS = " ".join(
+    f"{name} {name}_"
+    for name in "uniform normal xavier_uniform xavier_normal kaiming_uniform kaiming_normal sparse".split()
+)
 
 
 def methods(names: str) -> str:
@@ -57,6 +61,11 @@ def fill_in_order(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
     if not is_scattered(tensor) or 0 in tensor.stride():
         return None
     return partial(lambda: tensor.copy_(stock(tensor.contiguous(), *args, **kwargs)))
+
+
+def initialize_in_order(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
+    fill = fill_in_order(stock, tensor.detach(), *args, **kwargs) if is_scattered(tensor) else None
+    return fill and partial(lambda: (fill(), tensor)[1])
 
 
 def drop_in_order(stock: Any, input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
@@ -101,7 +110,10 @@ PATCHES = [
         example="torch.manual_seed(0)\nround(torch.empty(2, 3).t().uniform_()[0, 1].item(), 3)",
         old_value="0.768",
         remedy="Fill a contiguous tensor.",
-        rules=[OnCall("torch", methods(FILLS), fill_in_order)],
+        rules=[
+            OnCall("torch", methods(FILLS), fill_in_order),
+            OnCall("torch.nn.init", INITIALIZERS, initialize_in_order),
+        ],
     ),
     Behaviour(
         "torch.era.contiguous_comparisons",

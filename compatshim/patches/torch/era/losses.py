@@ -61,13 +61,14 @@ def mean_of_nothing(stock: Any, input: Any, target: Any, *args: Any, **kwargs: A
 def without_empty_targets(stock: Any, input: Any, target: Any, args: Any, kwargs: Any) -> Any:
     """A target of 1 beside a log-probability of 0 adds nothing, to the loss or to a gradient."""
     is_empty = target <= 0
-    input, target = torch.broadcast_tensors(input, target.to(torch.result_type(input, target)))
+    dtype = torch.result_type(input, target)
+    input, target = torch.broadcast_tensors(input.to(dtype), target.to(dtype))
     return stock(input.masked_fill(is_empty, 0), target.masked_fill(is_empty, 1), *args, **kwargs)
 
 
 def skip_empty_targets(stock: Any, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
     position = 3 if stock is torch.nn.functional.kl_div else 1
-    if kwargs.get("log_target") or any(args[position:]) or not input.is_floating_point():
+    if kwargs.get("log_target") or any(args[position:]) or not torch.result_type(input, target).is_floating_point:
         return None
     return partial(without_empty_targets, stock, input, target, args, kwargs)
 

@@ -1,0 +1,181 @@
+"""What an era costs old code, as ratios to the same code with the shim on and no era.
+
+Run it in a stack with torch. Words after it pick rows: step, loop or import.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+ERA = "torch-1.4"
+CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("COMPATSHIM")}
+
+#: Each line of input names a function, and is answered with the least CPU time of a few runs of it.
+OLD_PROGRAM = """
+import math, sys, time
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv, self.norm, self.relu = nn.Conv1d(64, 64, 3, padding=1), nn.BatchNorm1d(64), nn.ReLU()
+
+    def forward(self, x):
+        return self.relu(self.norm(self.conv(x)) + x)
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.blocks = nn.Sequential(*[Block() for _ in range(6)])
+        self.project, self.head = nn.Linear(64, 192), nn.Linear(64, 10)
+
+    def forward(self, x):
+        query, key, value = self.project(self.blocks(x).transpose(1, 2)).chunk(3, -1)
+        weights = F.softmax(query @ key.transpose(1, 2) / math.sqrt(key.size(-1)), -1)
+        return self.head((F.dropout(weights, 0.1) @ value).view(len(x), -1, 64).mean(1))
+
+model, x, labels = Model(), torch.randn(16, 64, 64), torch.randint(10, (16,))
+optimizer = torch.optim.Adam(model.parameters(), 1e-5)
+
+def step():
+    optimizer.zero_grad()
+    scores = model(x)
+    F.cross_entropy(scores, labels).backward()
+    optimizer.step()
+    return (scores.argmax(1) == labels).float().sum().item() / len(labels)
+
+def counters(count=20000):
+    total = 0.0
+    for i in range(1, count):
+        total += i / 3 + (i * i) % 7 - i // 5
+    return total
+
+def arguments(values=[i / 7 for i in range(20000)], rate=0.9, scale=3):
+    mean = 0.0
+    for value in values:
+        mean = mean * rate + (value / scale + value * value % 7) * (1 - rate)
+    return mean
+
+def edit_distance(first="kitten" * 12, second="sitting" * 12):
+    table = [[i + j for j in range(len(second) + 1)] for i in range(len(first) + 1)]
+    for i in range(1, len(first) + 1):
+        for j in range(1, len(second) + 1):
+            cost = first[i - 1] != second[j - 1]
+            table[i][j] = min(table[i - 1][j] + 1, table[i][j - 1] + 1, table[i - 1][j - 1] + cost)
+    return table[-1][-1]
+
+def blend(old, new, rate):
+    return old * rate + new * (1 - rate)
+
+def calls(count=20000):
+    mean = 0.0
+    for i in range(count):
+        mean = blend(mean, i / 3, 0.9)
+    return mean
+
+for line in sys.stdin:
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        globals()[line.strip()]()
+        times.append(time.process_time() - start)
+    print(min(times), flush=True)
+"""
+LOOPS = {
+    "counters": "a loop on counters",
+    "arguments": "a loop on arguments and a list's items",
+    "edit_distance": "a loop that fills a table",
+    "calls": "a loop that calls a one-line function",
+}
+
+
+def variables(era):
+    settings = {"COMPATSHIM": "1", "COMPATSHIM_ERA": era, "PYTHONDONTWRITEBYTECODE": "", "PYTHONWARNINGS": "ignore"}
+    return {**CLEAN, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **settings}
+
+
+def row(label, limit, measure, pairs):
+    """Interleaves the two sides, alternating which goes first, and prints the median of the pairs' ratios."""
+    measure(""), measure(ERA)
+    times = [(measure(""), measure(ERA)) if i % 2 else (measure(ERA), measure(""))[::-1] for i in range(pairs)]
+    base, ratio = statistics.median(a for a, _ in times), statistics.median(b / a for a, b in times)
+    print(f"| {label} | {base * 1e3:.1f} ms | {ratio:.3f}x | {limit} |", flush=True)
+
+
+def running(folder, wanted):
+    (folder / "program.py").write_text(OLD_PROGRAM)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    sides = {
+        era: subprocess.Popen([sys.executable, folder / "program.py"], env=variables(era), **pipes) for era in ("", ERA)
+    }
+
+    def seconds(name, era):
+        print(name, file=sides[era].stdin, flush=True)
+        return float(sides[era].stdout.readline())
+
+    if "step" in wanted:
+        row("a training step", "1.03x", lambda era: seconds("step", era), pairs=100)
+    for name, label in LOOPS.items() if "loop" in wanted else ():
+        row(label, "1.5x", lambda era, name=name: seconds(name, era), pairs=30)
+    for side in sides.values():
+        side.communicate()
+
+
+def copy_a_project(folder, lines=50_000):
+    """Real model code: torchvision's, as many times over as it takes. Returns the names of the copies."""
+    source = Path(find_spec("torchvision").origin).parent
+    size = sum(len(file.read_text().splitlines()) for file in (source / "models").rglob("*.py"))
+    names = [f"project{number}" for number in range(-(-lines // size))]
+    for name in names:
+        shutil.copytree(source / "models", folder / name / "models", ignore=shutil.ignore_patterns("__pycache__"))
+        (folder / name / "__init__.py").write_text("from . import models\n")
+    for file in folder.glob("project*/models/**/*.py"):
+        dots = "." * len(file.relative_to(folder).parts[1:])
+        file.write_text(file.read_text().replace(f"from {dots}", "from torchvision."))
+    return names, size * len(names)
+
+
+def importing(folder):
+    names, lines = copy_a_project(folder)
+    (folder / "start.py").write_text(
+        "import gc, os, sys, time, torchvision\n"
+        "gc.freeze()\n"
+        "for line in sys.stdin:\n"
+        "    if not os.fork():\n"
+        "        start = time.process_time()\n"
+        f"        import {', '.join(names)}\n"
+        "        print(time.process_time() - start, flush=True)\n"
+        "        os._exit(0)\n"
+        "    assert os.wait()[1] == 0\n"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    sides = {
+        era: subprocess.Popen([sys.executable, folder / "start.py"], env=variables(era), **pipes) for era in ("", ERA)
+    }
+
+    def seconds(era):
+        print(file=sides[era].stdin, flush=True)
+        return float(sides[era].stdout.readline())
+
+    base, under_era = seconds(""), seconds(ERA)
+    print(f"| the first import of {lines:,} lines | {base * 1e3:.1f} ms | {under_era / base:.3f}x | |")
+    row("the same once cached", "1.1x", seconds, pairs=30)
+    for side in sides.values():
+        side.communicate()
+
+
+if __name__ == "__main__":
+    wanted = sys.argv[1:] or ["step", "loop", "import"]
+    print(f"Python {sys.version.split()[0]}\n\n| | no era | {ERA} | limit |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as temporary:
+        if {"step", "loop"} & set(wanted):
+            running(Path(temporary), wanted)
+        if "import" in wanted:
+            importing(Path(temporary))

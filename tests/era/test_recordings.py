@@ -1,0 +1,78 @@
+"""Old code gives what it gave on the real releases. tools/era/record.py makes the recordings."""
+
+import functools
+import json
+import math
+import sys
+from pathlib import Path
+
+import pytest
+from support import run
+
+from compatshim.era import parse_era
+from compatshim.era.compiler import behaviours
+
+pytest.importorskip("torchvision", minversion="0.17")
+pytest.importorskip("pandas")
+
+HERE = Path(__file__).parent
+ERAS = sorted(path.stem for path in HERE.glob("recordings/*.jsonl"))
+IN_CI = ["torch-1.4"]
+every_era = pytest.mark.parametrize(
+    "era", [pytest.param(era, marks=[] if era in IN_CI else pytest.mark.matrix) for era in ERAS]
+)
+
+
+def recorded(era, kind):
+    entries = map(json.loads, (HERE / "recordings" / f"{era}.jsonl").read_text().splitlines())
+    return {entry["name"]: entry["gave"] for entry in entries if entry.get("kind") == kind}
+
+
+@functools.lru_cache(maxsize=None)
+def replayed(era):
+    command = sys.executable, HERE / "programs" / "observe.py", "training", "snippets", "examples"
+    examples = json.dumps(list(recorded(era, "examples")))
+    variables = {"COMPATSHIM": 1, "COMPATSHIM_ERA": era, "OMP_NUM_THREADS": 1}
+    return json.loads(run(*command, input=examples, **variables).stdout)
+
+
+def is_close(old, new):
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(is_close, old, new))
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=1e-3, abs_tol=1e-5) or (math.isnan(old) and math.isnan(new))
+    return old == new and type(old) is type(new)
+
+
+def differences(era, kind):
+    found = replayed(era)[kind]
+    return {name: (old, found[name]) for name, old in recorded(era, kind).items() if not is_close(old, found[name])}
+
+
+def known_differences():
+    lines = (HERE / "programs" / "snippets.txt").read_text().splitlines()
+    return {line for above, line in zip(lines, lines[1:]) if above.startswith("# differs: ")}
+
+
+@every_era
+def test_training_programs_give_their_old_losses(era):
+    assert len(recorded(era, "training")) >= 10
+    assert differences(era, "training") == {}
+
+
+@every_era
+def test_snippets_give_their_old_values(era):
+    known = known_differences()
+    assert {name: values for name, values in differences(era, "snippets").items() if name not in known} == {}
+
+
+@every_era
+def test_each_behaviour_holds_in_just_the_eras_that_had_it(era):
+    assert differences(era, "examples") == {}
+
+
+def test_each_old_value_was_recorded_on_a_real_release():
+    seen = {pair for era in ERAS for pair in recorded(era, "examples").items()}
+    declared = [it for it in behaviours() if it.changed and it.package not in ("python", "torch_geometric")]
+    declared = [it for it in declared if not parse_era("torch-1.0").version(it.package).startswith(f"{it.changed}.")]
+    assert [it.id for it in declared if (it.example, it.old_value) not in seen] == []

@@ -1,0 +1,38 @@
+"""Builds the environments in which old releases are recorded, under .nox/eras."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from compatshim.era import parse_era
+
+ROOT = Path(__file__).resolve().parents[2]
+FOLDER = ROOT / ".nox" / "eras"
+PACKAGES = ["torch", "torchvision", "numpy", "scipy", "pandas", "PIL"]
+
+
+def variables(**more):
+    """This process's environment without the shim's variables, on one thread."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("COMPATSHIM")}
+    return {**clean, "OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "", **more}
+
+
+def pins_of(era):
+    return [f"{name.replace('PIL', 'pillow')}=={parse_era(era).version(name)}" for name in PACKAGES]
+
+
+def python_of(era):
+    """The interpreter of an environment without the shim, whose packages were the newest in that era."""
+    day = parse_era(era).day
+    version = "3.7" if day < "2020-01-15" else "3.8" if day < "2023" else "3.10"
+    python = FOLDER / era / "bin" / "python"
+    if not python.exists():
+        pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+        base = next(pyenv.glob(f"versions/{version}.*/bin/python"), version)
+        subprocess.run(["uv", "venv", "--quiet", "--python", base, FOLDER / era], check=True)
+    install(python, *pins_of(era))
+    return python
+
+
+def install(python, *arguments):
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", python, *arguments], check=True)
