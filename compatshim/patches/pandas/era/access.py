@@ -102,7 +102,7 @@ def writes_to_a_column(node: Any, source: Any) -> bool:
         column = getattr(node.func, "value", None)
     else:
         column = node.value if source.kind(getattr(node, "ctx", None)) == "Store" else None
-    if source.kind(column) != "Subscript":
+    if column is None or source.kind(column) != "Subscript":
         return False
     made_by = [source.name(getattr(it, "func", None)) for it in source.values_of(column.value)]
     return source.kind(node) == "Call" or any(name.startswith("pandas.") for name in made_by)
