@@ -112,6 +112,7 @@ class Behaviour(Patch):
             names = {name: import_module(module) for name, module in EXAMPLE_IMPORTS.items() if name in words}
         except ModuleNotFoundError as missing:
             raise Unavailable(f"{missing.name} is not installed") from None
+        names["__name__"] = "example"  # type: ignore[assignment]
         exec(code, names)
         return repr(names["result"])
 

@@ -127,7 +127,7 @@ def value(use: str, given: Any) -> Any:
         adapted = rule.action(given)
         if adapted is not given:
             usage.record(rule.behaviour_id)
-            return adapted
+            given = adapted
     return given
 
 

@@ -10,6 +10,8 @@ import warnings
 import compatshim
 from compatshim.era.compiler import behaviours
 
+NEEDS_DEFAULT_PATCHES = "python.era.names_of_the_time"
+
 
 def value_of(behaviour):
     try:
@@ -24,7 +26,10 @@ def report(era, group, pipe):
     if era:
         compatshim.set_era(era)
     found = {}
-    for behaviour in group:
+    defaults = [it.id for it in compatshim.status() if it.state == "applied" and ".era." not in it.id]
+    for behaviour in sorted(group, key=lambda it: it.id != NEEDS_DEFAULT_PATCHES):
+        while defaults and behaviour.id != NEEDS_DEFAULT_PATCHES:  # Some would give the old value too.
+            compatshim.disable(defaults.pop())
         with contextlib.suppress(compatshim.Unavailable):
             found[behaviour.id] = {"old" if era else "today": value_of(behaviour)}
             if era:

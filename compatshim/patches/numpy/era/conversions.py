@@ -137,6 +137,12 @@ class Shown:
     def __format__(self, specification: str) -> str:
         return format(self.value, specification)
 
+    def __getattr__(self, name: str) -> Any:  # For "{0.dtype}".
+        return getattr(self.value, name)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.value[index]
+
     def __float__(self) -> float:
         return float(the_element(self.value))
 

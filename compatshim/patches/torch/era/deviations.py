@@ -1,4 +1,4 @@
-"""Calls that torch carried out, and now refuses because they are more often a mistake."""
+"""Normal noise with a negative deviation, which torch now takes for a mistake."""
 
 from __future__ import annotations
 
@@ -14,19 +14,6 @@ from compatshim.era.rules import OnCall
 from ._tensors import is_eager
 
 torch = deferred("torch", globals())
-
-
-def nothing_to_retain(stock: Any, tensor: Any) -> Any:
-    return None if tensor.requires_grad else partial(lambda: None)
-
-
-def allow_one_pixel(changes: Changes, torch: Any) -> None:
-    changes.wrap(
-        torch.nn.functional,
-        "_verify_spatial_size",
-        when=lambda size: all(side == 1 for side in size[2:]) and caller_is_old(),
-        fix=lambda stock, size: None,
-    )
 
 
 def is_negative(deviation: Any) -> bool:
@@ -61,28 +48,6 @@ def any_scale(changes: Changes, torch: Any) -> None:
 
 
 PATCHES = [
-    Behaviour(
-        "torch.era.retain_grad",
-        changed="1.5",
-        then="`retain_grad` does nothing for a tensor without a gradient, as under `no_grad`.",
-        now="`retain_grad` refuses a tensor without a gradient.",
-        example="torch.ones(1).retain_grad()",
-        old_value="None",
-        remedy="Ask `requires_grad` first.",
-        rules=[OnCall("torch", "Tensor.retain_grad", nothing_to_retain)],
-        symptoms=[r"can't retain_grad on Tensor that has requires_grad=False"],
-    ),
-    Behaviour(
-        "torch.era.instance_norm_of_one_pixel",
-        changed="1.9",
-        then="An instance norm takes a picture of one pixel, as at the bottom of a U-Net, and gives its bias.",
-        now="An instance norm refuses a picture of one pixel.",
-        example="nn.InstanceNorm2d(1)(torch.zeros(2, 1, 1, 1)).flatten().tolist()",
-        old_value="[0.0, 0.0]",
-        remedy="Leave that norm out: it erases its input.",
-        apply=allow_one_pixel,
-        symptoms=[r"Expected more than 1 spatial element when training"],
-    ),
     Behaviour(
         "torch.era.negative_deviations",
         changed="1.9",
