@@ -4,20 +4,25 @@ Run it in a stack with torch. Words after it pick rows: step, loop or import.
 """
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
+import timeit
+import warnings
+from contextlib import nullcontext
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 ERA = "torch-1.4"
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("COMPATSHIM")}
 
-#: Each line of input names a function, and is answered with the least CPU time of a few runs of it.
 OLD_PROGRAM = """
-import math, sys, time
+import math
 import torch
 import torch.nn.functional as F
 from torch import nn
@@ -79,14 +84,6 @@ def calls(count=20000):
     for i in range(count):
         mean = blend(mean, i / 3, 0.9)
     return mean
-
-for line in sys.stdin:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        globals()[line.strip()]()
-        times.append(time.process_time() - start)
-    print(min(times), flush=True)
 """
 LOOPS = {
     "counters": "a loop on counters",
@@ -109,23 +106,28 @@ def row(label, limit, measure, pairs):
     print(f"| {label} | {base * 1e3:.1f} ms | {ratio:.3f}x | {limit} |", flush=True)
 
 
-def running(folder, wanted):
-    (folder / "program.py").write_text(OLD_PROGRAM)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    sides = {
-        era: subprocess.Popen([sys.executable, folder / "program.py"], env=variables(era), **pipes) for era in ("", ERA)
-    }
+def running(wanted):
+    """Both sides share a process, since two processes differ by more than the limit in how their memory lies."""
+    import torch
+
+    import compatshim
+    from compatshim.era import compile_as_old
+
+    torch.set_num_threads(1)
+    warnings.simplefilter("ignore")
+    sides = {"": {}, ERA: {}}
+    exec(OLD_PROGRAM, sides[""])
+    compatshim.set_era(ERA)
+    exec(compile_as_old(OLD_PROGRAM, "<old program>"), sides[ERA])
 
     def seconds(name, era):
-        print(name, file=sides[era].stdin, flush=True)
-        return float(sides[era].stdout.readline())
+        with nullcontext() if era else compatshim.disabled("*.era.*"):
+            return min(timeit.repeat(sides[era][name], timer=time.process_time, number=1, repeat=4))
 
     if "step" in wanted:
-        row("a training step", "1.03x", lambda era: seconds("step", era), pairs=100)
+        row("a training step", "1.03x", partial(seconds, "step"), pairs=60)
     for name, label in LOOPS.items() if "loop" in wanted else ():
-        row(label, "1.5x", lambda era, name=name: seconds(name, era), pairs=30)
-    for side in sides.values():
-        side.communicate()
+        row(label, "1.5x", partial(seconds, name), pairs=20)
 
 
 def copy_a_project(folder, lines=50_000):
@@ -138,7 +140,8 @@ def copy_a_project(folder, lines=50_000):
         (folder / name / "__init__.py").write_text("from . import models\n")
     for file in folder.glob("project*/models/**/*.py"):
         dots = "." * len(file.relative_to(folder).parts[1:])
-        file.write_text(file.read_text().replace(f"from {dots}", "from torchvision."))
+        text = file.read_text().replace(f"from {dots}", "from torchvision.")
+        file.write_text(re.sub(r"@register_model.*", "", text))  # torchvision has taken those names.
     return names, size * len(names)
 
 
@@ -174,8 +177,8 @@ def importing(folder):
 if __name__ == "__main__":
     wanted = sys.argv[1:] or ["step", "loop", "import"]
     print(f"Python {sys.version.split()[0]}\n\n| | no era | {ERA} | limit |\n| --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as temporary:
-        if {"step", "loop"} & set(wanted):
-            running(Path(temporary), wanted)
-        if "import" in wanted:
+    if "import" in wanted:
+        with tempfile.TemporaryDirectory() as temporary:
             importing(Path(temporary))
+    if {"step", "loop"} & set(wanted):
+        running(wanted)

@@ -40,6 +40,7 @@ SYMBOLS: dict[Any, str] = {
 }
 UNARY_SYMBOLS: dict[Any, str] = {ast.Invert: "~"}
 _WITHOUT_EFFECTS = {"len", "int", "byte", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "size"}
+_PLAIN_TYPES = ("float", "int", "bool")
 _STORED = "__era_stored__"
 _LOOK_UPS = (ast.Attribute, ast.Subscript)
 
@@ -84,7 +85,7 @@ class ArithmeticRewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         symbol = SYMBOLS.get(type(node.ops[0]), "") if len(node.ops) == 1 else ""
-        if symbol not in self.watched.operators and isinstance(node.comparators[0], ast.List):
+        if f"{symbol} []" in self.watched.operators and isinstance(node.comparators[0], ast.List):
             symbol += " []"
         return self._operation(node, symbol, [node.left, *node.comparators])
 
@@ -156,7 +157,7 @@ class ArithmeticRewriter(ast.NodeTransformer):
 
     def _checked(self, node: ast.expr, parts: list[ast.expr]) -> ast.AST | None:
         """The expression twice, behind a check of its operands; None where that cannot be done or would not pay."""
-        if not self.scope.is_hot or self.numbers.rebound & {"int", "float"}:
+        if not self.scope.is_hot or self.numbers.rebound.intersection(_PLAIN_TYPES):
             return None
         leaves = [leaf for part in parts for leaf in self._unknown_operands(part)]
         look_ups = [leaf for leaf in leaves if not isinstance(leaf, ast.Name)]
@@ -237,13 +238,20 @@ class _Replacer(ast.NodeTransformer):
 def _all_plain(names: list[str], held: dict[str, ast.expr]) -> ast.expr:
     """Every held value is assigned before any check can end the test."""
     assignments = [ast.NamedExpr(store(name), value) for name, value in held.items()]
+    last = assignments.pop() if assignments else None
     tests: list[ast.expr] = [
         ast.BoolOp(ast.Or(), [_is(it, ast.Constant(None)), ast.Constant(True)]) for it in assignments
     ]
-    for name in names:
-        kinds = [_is(ast.Attribute(load(name), "__class__", ast.Load()), load(kind)) for kind in ("float", "int")]
-        tests.append(ast.BoolOp(ast.Or(), kinds))
+    if last is not None:
+        tests.append(_is_plain(last.target.id, last))
+    tests += [_is_plain(name, load(name)) for name in names if last is None or name != last.target.id]
     return tests[0] if len(tests) == 1 else ast.BoolOp(ast.And(), tests)
+
+
+def _is_plain(name: str, first_use: ast.expr) -> ast.expr:
+    uses = first_use, load(name), load(name)
+    kinds = [_is(ast.Attribute(use, "__class__", ast.Load()), load(kind)) for use, kind in zip(uses, _PLAIN_TYPES)]
+    return ast.BoolOp(ast.Or(), kinds)
 
 
 def _is(left: ast.expr, right: ast.expr) -> ast.expr:

@@ -82,6 +82,7 @@ class Rewriter(ArithmeticRewriter):
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         if self._is_compiled(node):
             return node
+        node.bases = [self.used_as("partial_base", it) if last_name(it) == "partial" else it for it in node.bases]
         with self.scope_with(plain=set(), texts=set(), is_hot=False, has_locals=False):
             return self.generic_visit(node)
 

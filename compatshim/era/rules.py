@@ -106,6 +106,7 @@ class OnValue(Rule):
     chained_write  the `x` of `x[a][b] = y` and of `x[a].f(inplace=True)`, in a module that imports pandas
     first_item     the `x.data` of `x.data[0]`, and the same for `x.numpy()`
     resized        the `x` of `x.data.resize_(...)`
+    partial_base   a base class that is named `partial`
     generator_end  the exceptions that end a generator quietly
     async_name     anything but None allows `async` as a name
     """

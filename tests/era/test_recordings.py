@@ -3,6 +3,7 @@
 import functools
 import json
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -49,9 +50,10 @@ def differences(era, kind):
     return {name: (old, found[name]) for name, old in recorded(era, kind).items() if not is_close(old, found[name])}
 
 
-def known_differences():
+def known_differences(era):
     lines = (HERE / "programs" / "snippets.txt").read_text().splitlines()
-    return {line for above, line in zip(lines, lines[1:]) if above.startswith("# differs: ")}
+    marks = [(re.match(r"# differs( on [\d. ]+)?: ", above), line) for above, line in zip(lines, lines[1:])]
+    return {line for mark, line in marks if mark and (not mark[1] or era[len("torch-") :] in mark[1].split())}
 
 
 @every_era
@@ -62,7 +64,7 @@ def test_training_programs_give_their_old_losses(era):
 
 @every_era
 def test_snippets_give_their_old_values(era):
-    known = known_differences()
+    known = known_differences(era)
     assert {name: values for name, values in differences(era, "snippets").items() if name not in known} == {}
 
 

@@ -18,7 +18,8 @@ def variables(**more):
 
 
 def pins_of(era):
-    return [f"{name.replace('PIL', 'pillow')}=={parse_era(era).version(name)}" for name in PACKAGES]
+    pins = [f"{name.replace('PIL', 'pillow')}=={parse_era(era).version(name)}" for name in PACKAGES]
+    return [pin.replace("pandas==0.24.2", "pandas==0.25.0") for pin in pins]  # uv cannot read the former's metadata.
 
 
 def python_of(era):
@@ -30,7 +31,7 @@ def python_of(era):
         pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
         base = next(pyenv.glob(f"versions/{version}.*/bin/python"), version)
         subprocess.run(["uv", "venv", "--quiet", "--python", base, FOLDER / era], check=True)
-    install(python, *pins_of(era))
+    install(python, "setuptools<60", *pins_of(era))
     return python
 
 

@@ -51,7 +51,7 @@ def checkout(name, library):
 
 def old_python(era):
     python = python_of(era)
-    install(python, *pins_of(era), "setuptools<60", *SAME.split(), *FITTING.split())
+    install(python, *pins_of(era), *SAME.split(), *FITTING.split())
     return python
 
 

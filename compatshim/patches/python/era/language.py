@@ -66,6 +66,13 @@ def shuffle_with_a_function(stock: Any, x: Any, random: Any) -> Any:
     return partial(stock, x) if random is None else partial(shuffle_with, x, random)
 
 
+class NestingPartial(partial):
+    def __new__(cls, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self = super().__new__(cls, function, *args, **kwargs)
+        self.__setstate__((function, args, kwargs, None))
+        return self
+
+
 def existed_in_the_era(supply: Any) -> bool:
     package = supply.patch_id.partition(".")[0]
     bounds = state.records[supply.patch_id].patch.releases.split(",")
@@ -138,6 +145,16 @@ PATCHES = [
         old_value="24",
         remedy="Convert it with `int`.",
         rules=[OnCall("math", "factorial", whole_floats_as_integers)],
+    ),
+    Behaviour(
+        "python.era.nested_partials",
+        changed="3.10",
+        then="A subclass of `functools.partial` keeps a partial that it is given as its `func`, as pyro needs.",
+        now="A subclass of `functools.partial` takes apart a partial that it is given.",
+        example="from functools import partial\nclass Bound(partial): pass\nBound(partial(max, 1)).args",
+        old_value="()",
+        remedy="Wrap the inner partial in a function.",
+        rules=[OnValue("builtins", "partial_base", lambda base: NestingPartial if base is partial else base)],
     ),
     Behaviour(
         "python.era.random_arguments",

@@ -77,7 +77,8 @@ def float_from_numpy_scalar(stock: Any, data: Any, **options: Any) -> Any:
 
 def as_bytes(stock: Any, args: Any, kwargs: Any) -> Any:
     result = stock(*args, **kwargs)
-    return result.to(torch.uint8) if isinstance(result, torch.Tensor) and result.dtype is torch.bool else result
+    is_a_mask = isinstance(result, torch.Tensor) and result.dtype is torch.bool
+    return result.to(torch.uint8, memory_format=torch.contiguous_format) if is_a_mask else result
 
 
 def byte_result(stock: Any, *args: Any, **kwargs: Any) -> Any:

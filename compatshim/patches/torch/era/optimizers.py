@@ -16,6 +16,7 @@ from compatshim.era.wrapping import (
 )
 
 from . import _stale_graphs
+from ._tensors import is_eager
 
 torch = deferred("torch", globals())
 
@@ -24,18 +25,31 @@ torch = deferred("torch", globals())
 _counters: WeakKeyDictionary[Any, dict[int, tuple[int, Any]]] = WeakKeyDictionary()
 
 
-def wrap_steps(changes: Changes, names: str, fix: Any) -> None:
+def wrap_steps(changes: Changes, names: str, fix: Any, when: Any = made_by_old_code) -> None:
     """A class that inherits its `step`, as AdamW does today, is reached through its base."""
     mark_instances(changes, torch.optim.Optimizer)
     for name in names.split():
         optimizer = getattr(torch.optim, name, None)
         if optimizer is not None and optimizer.__base__ is torch.optim.Optimizer:
-            changes.wrap(optimizer, "step", when=made_by_old_code, fix=fix, notes_use=fix is not _stale_graphs.step)
+            changes.wrap(optimizer, "step", when=when, fix=fix, notes_use=fix is not _stale_graphs.step)
+
+
+def zero_at_once(gradients: list[Any]) -> None:
+    torch._foreach_zero_(gradients)
 
 
 def keep_zeros(stock: Any, owner: Any, *args: Any, **kwargs: Any) -> Any:
     is_torchs = stock is torch.optim.Optimizer.zero_grad or stock is torch.nn.Module.zero_grad
-    return partial(stock, owner, set_to_none=False) if is_torchs and not (args or kwargs) else None
+    if not is_torchs or args or kwargs:
+        return None
+    if is_eager():
+        groups = (
+            [owner.parameters()] if isinstance(owner, torch.nn.Module) else [it["params"] for it in owner.param_groups]
+        )
+        gradients = [gradient for group in groups for it in group if (gradient := it.grad) is not None]
+        if gradients and not any(it.requires_grad or it.is_sparse for it in gradients):
+            return partial(zero_at_once, gradients)
+    return partial(stock, owner, set_to_none=False)
 
 
 def counts_to_integers(optimizer: Any) -> None:
@@ -121,6 +135,10 @@ def step_with_early_epsilon(stock: Any, optimizer: Any, closure: Any = None) -> 
     return step_with_groups(stock, optimizer, groups, loss)
 
 
+def has_decay(optimizer: Any, *args: Any, **kwargs: Any) -> bool:
+    return made_by_old_code(optimizer) and any(group["weight_decay"] for group in optimizer.param_groups)
+
+
 def step_with_decay_in_gradients(stock: Any, optimizer: Any, closure: Any = None) -> Any:
     loss, groups = evaluated(closure), []
     for group in optimizer.param_groups:
@@ -165,7 +183,7 @@ PATCHES = [
         example=STEPPED.format("SGD([p], 0.1, weight_decay=0.5)") + "p.grad.item()",
         old_value="1.5",
         remedy="Add the decay to the loss.",
-        apply=lambda changes, torch: wrap_steps(changes, "SGD Adam", step_with_decay_in_gradients),
+        apply=lambda changes, torch: wrap_steps(changes, "SGD Adam", step_with_decay_in_gradients, has_decay),
     ),
     Behaviour(
         "torch.era.step_between_backward_passes",

@@ -72,8 +72,8 @@ PATCHES = [
         changed="0.17",
         then="Tensors are resized without antialiasing.",
         now="`Resize` and the resized crops antialias tensors.",
-        example="transforms.Resize(1)(torch.arange(9.0).view(1, 3, 3) ** 2).item()",
-        old_value="16.0",
+        example="transforms.Resize(2)(torch.arange(36.0).view(1, 6, 6) ** 2)[0, 0, 0].item()",
+        old_value="49.0",
         remedy="Pass `antialias=False`.",
         rules=[
             OnCall("torchvision.transforms.functional", "resize", without_antialias(4)),
