@@ -49,12 +49,15 @@ class Model(nn.Module):
 model, x, labels = Model(), torch.randn(16, 64, 64), torch.randint(10, (16,))
 optimizer = torch.optim.Adam(model.parameters(), 1e-5)
 
-def step():
-    optimizer.zero_grad()
+def step(**zeroing):
+    optimizer.zero_grad(**zeroing)
     scores = model(x)
     F.cross_entropy(scores, labels).backward()
     optimizer.step()
     return (scores.argmax(1) == labels).float().sum().item() / len(labels)
+
+def step_with_zeros():
+    return step(set_to_none=False)
 
 def counters(count=20000):
     total = 0.0
@@ -126,11 +129,12 @@ def running(wanted):
 
     if "step" in wanted:
         row("a training step", "1.03x", partial(seconds, "step"), pairs=60)
+        row("the same with `set_to_none=False` on both sides", "1.03x", partial(seconds, "step_with_zeros"), pairs=60)
     for name, label in LOOPS.items() if "loop" in wanted else ():
         row(label, "1.5x", partial(seconds, name), pairs=20)
 
 
-def copy_a_project(folder, lines=50_000):
+def model_code(folder, lines=50_000):
     """Real model code: torchvision's, as many times over as it takes. Returns the names of the copies."""
     source = Path(find_spec("torchvision").origin).parent
     size = sum(len(file.read_text().splitlines()) for file in (source / "models").rglob("*.py"))
@@ -145,8 +149,17 @@ def copy_a_project(folder, lines=50_000):
     return names, size * len(names)
 
 
-def importing(folder):
-    names, lines = copy_a_project(folder)
+def only_arithmetic(folder):
+    """The worst case: nearly every line is rewritten."""
+    function = "def f{0}(a, b):\n    c = a / b + {0}\n    d = c * 2 - a // 3\n    return max(c, d) % 7\n\n"
+    names = [f"module{number}" for number in range(100)]
+    for name in names:
+        (folder / f"{name}.py").write_text("".join(map(function.format, range(100))))
+    return names, 50_000
+
+
+def importing(folder, write_project, kind):
+    names, lines = write_project(folder)
     (folder / "start.py").write_text(
         "import gc, os, sys, time, torchvision\n"
         "gc.freeze()\n"
@@ -157,6 +170,7 @@ def importing(folder):
         "        print(time.process_time() - start, flush=True)\n"
         "        os._exit(0)\n"
         "    assert os.wait()[1] == 0\n"
+        "os._exit(0)\n"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     sides = {
@@ -168,7 +182,7 @@ def importing(folder):
         return float(sides[era].stdout.readline())
 
     base, under_era = seconds(""), seconds(ERA)
-    print(f"| the first import of {lines:,} lines | {base * 1e3:.1f} ms | {under_era / base:.3f}x | |")
+    print(f"| the first import of {lines:,} lines of {kind} | {base * 1e3:.1f} ms | {under_era / base:.3f}x | |")
     row("the same once cached", "1.1x", seconds, pairs=30)
     for side in sides.values():
         side.communicate()
@@ -178,7 +192,8 @@ if __name__ == "__main__":
     wanted = sys.argv[1:] or ["step", "loop", "import"]
     print(f"Python {sys.version.split()[0]}\n\n| | no era | {ERA} | limit |\n| --- | --- | --- | --- |")
     if "import" in wanted:
-        with tempfile.TemporaryDirectory() as temporary:
-            importing(Path(temporary))
+        for write_project, kind in (model_code, "model code"), (only_arithmetic, "nothing but arithmetic"):
+            with tempfile.TemporaryDirectory() as temporary:
+                importing(Path(temporary), write_project, kind)
     if {"step", "loop"} & set(wanted):
         running(wanted)

@@ -44,7 +44,8 @@ def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
         return _stock_get_code(self, fullname)
     status = os.stat(path)
     header = _importlib.MAGIC_NUMBER + f"{fingerprint()} {status.st_mtime_ns} {status.st_size}\n".encode()
-    cache = f"{_importlib.cache_from_source(path)[:-4]}.{cache_tag()}.pyc"
+    named = path if path.endswith(".py") else f"{path}.script.py"  # A script may have any name.
+    cache = f"{_importlib.cache_from_source(named)[:-4]}.{cache_tag()}.pyc"
     code = _read(cache, header)
     if code is not None:
         _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]

@@ -43,9 +43,7 @@ def _replace_runner(path: str, script: str) -> None:
         module._run_module_as_main = stock
         names = _prepare(path, script)
         try:
-            from .compiler import compile_old
-
-            exec(compile_old(names["__loader__"].get_data(path), path), names)
+            exec(names["__loader__"].get_code("__main__"), names)
         except BaseException as error:
             traceback = error.__traceback__
             while traceback and traceback.tb_frame.f_globals.get("__package__") == __package__:

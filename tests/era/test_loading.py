@@ -56,6 +56,12 @@ def without_marks(traceback):
     return [line for line in traceback.splitlines() if line.strip(" ^~")]
 
 
+def test_the_main_script_is_cached_too_whatever_its_name(project):
+    for name in "train.py", "train", "train.old":
+        project.write(name, f"import sys\nprint({name!r}, is_old(), 'compatshim.era.rewrite' in sys.modules)")
+        assert [project.says(name) for _ in range(2)] == [[name, "True", "True"], [name, "True", "False"]]
+
+
 def test_warnings_land_on_the_original_lines(project):
     project.write(
         "train.py",
