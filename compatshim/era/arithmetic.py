@@ -40,6 +40,7 @@ SYMBOLS: dict[Any, str] = {
 }
 UNARY_SYMBOLS: dict[Any, str] = {ast.Invert: "~"}
 _WITHOUT_EFFECTS = {"len", "int", "byte", "eq", "ne", "lt", "le", "gt", "ge", "isnan", "isinf", "size"}
+_PLAIN_TYPES = ("float", "int", "bool")
 _STORED = "__era_stored__"
 _LOOK_UPS = (ast.Attribute, ast.Subscript)
 
@@ -156,7 +157,7 @@ class ArithmeticRewriter(ast.NodeTransformer):
 
     def _checked(self, node: ast.expr, parts: list[ast.expr]) -> ast.AST | None:
         """The expression twice, behind a check of its operands; None where that cannot be done or would not pay."""
-        if not self.scope.is_hot or "float" in self.numbers.rebound:
+        if not self.scope.is_hot or self.numbers.rebound.intersection(_PLAIN_TYPES):
             return None
         leaves = [leaf for part in parts for leaf in self._unknown_operands(part)]
         look_ups = [leaf for leaf in leaves if not isinstance(leaf, ast.Name)]
@@ -248,11 +249,9 @@ def _all_plain(names: list[str], held: dict[str, ast.expr]) -> ast.expr:
 
 
 def _is_plain(name: str, first_use: ast.expr) -> ast.expr:
-    """`x.__class__ is float or x.__class__ in ...`: the first test is the faster."""
-    first, again = (ast.Attribute(it, "__class__", ast.Load()) for it in (first_use, load(name)))
-    return ast.BoolOp(
-        ast.Or(), [_is(first, load("float")), ast.Compare(again, [ast.In()], [load(runtime.PLAIN_TYPES)])]
-    )
+    uses = first_use, load(name), load(name)
+    kinds = [_is(ast.Attribute(use, "__class__", ast.Load()), load(kind)) for use, kind in zip(uses, _PLAIN_TYPES)]
+    return ast.BoolOp(ast.Or(), kinds)
 
 
 def _is(left: ast.expr, right: ast.expr) -> ast.expr:

@@ -41,7 +41,7 @@ class Behaviour(Patch):
     rules     how the behaviour reaches rewritten code
     apply     apply(changes, module), for what a library does on behalf of old code
     since     the first release that had the behaviour, if not the oldest
-    lag       for how many more years eras get it; only for what now raises, and code went on using
+    lag       for how many more years dates get it, since code lags behind; only for what now raises
     finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
     """
 
@@ -68,6 +68,7 @@ class Behaviour(Patch):
         self.changed, self.since, self.then, self.now = changed, since, then, now
         self.example, self.old_value = example, old_value
         self.rules, self.finds, self._apply_wrappers = rules, finds, apply
+        self.lag = lag
         self.last_day = dates.last_day_before(self.package, changed) if changed else ""
         if changed:
             years = PYTHON_LAG_YEARS if self.package == "python" else lag
@@ -86,6 +87,8 @@ class Behaviour(Patch):
         )
 
     def holds_in(self, era: dates.Era) -> bool:
+        if self.lag and era.text.startswith("torch-") and not era.too_early:  # The code ran on that very release.
+            return era.is_before(self.package, self.changed)
         is_too_early = self.since and era.is_before(self.package, self.since)
         return not is_too_early and era.day <= (self.last_day or era.day)
 
@@ -112,7 +115,7 @@ class Behaviour(Patch):
             names = {name: import_module(module) for name, module in EXAMPLE_IMPORTS.items() if name in words}
         except ModuleNotFoundError as missing:
             raise Unavailable(f"{missing.name} is not installed") from None
-        names["__name__"] = "example"  # type: ignore[assignment]
+        names["__name__"] = "__main__"  # type: ignore[assignment]
         exec(code, names)
         return repr(names["result"])
 

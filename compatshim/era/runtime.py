@@ -38,9 +38,6 @@ stores: Table = {}
 #: The kinds of callable that have rules. NumPy adds its own.
 function_types: Any = (FunctionType, BuiltinFunctionType)
 
-#: The name of the builtin that holds Python's own kinds of number.
-PLAIN_TYPES = "__era_plain_types__"
-
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"}
 _BITWISE = {"&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift"}
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
@@ -191,7 +188,6 @@ def builtin_name(helper: Callable[..., Any]) -> str:
 
 def publish() -> None:
     """The helpers are builtins, so that an old module's own names stay as they were."""
-    setattr(builtins, PLAIN_TYPES, frozenset([float, int, bool]))
     for helper in (
         operate,
         call_attribute,

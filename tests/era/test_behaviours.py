@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, run
 
-from compatshim.era import changed_lines
+from compatshim.era import changed_lines, parse_era
 from compatshim.era.compiler import behaviours
 
 pytest.importorskip("torchvision", minversion="0.17")
@@ -63,3 +63,10 @@ def test_the_manual_has_the_current_table():
     table = run(sys.executable, ROOT / "tools" / "era" / "write_table.py", "--print").stdout
     assert table in (ROOT / "docs" / "eras.md").read_text(encoding="utf-8"), "run tools/era/write_table.py"
     assert len(re.findall(r"^\| `", table, re.MULTILINE)) == len(behaviours())
+
+
+@pytest.mark.parametrize(
+    ("era", "holds"), [("torch-1.4", True), ("2020-06", True), ("torch-1.5", False), ("2022", False)]
+)
+def test_a_date_gets_what_code_went_on_using_but_a_later_release_does_not(era, holds):
+    assert ("torch.era.step_between_backward_passes" in [it.id for it in behaviours(parse_era(era))]) == holds

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 ID = "numpy.era.scalar_promotion"
 
 
@@ -15,6 +17,7 @@ def test_run_reports_the_first_line_that_used_it(project):
     assert done.stdout == "True\n" and [ID, "train.py:3"] in [line.split() for line in done.stderr.splitlines()]
 
 
+@pytest.mark.matrix
 def test_status_says_whether_the_era_has_it(project):
     for era, state in ("2020", "applied"), ("2025", "disabled"):
         lines = compatshim(project, "status", era=era).stdout.splitlines()

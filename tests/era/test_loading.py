@@ -92,7 +92,7 @@ def test_coverage_sees_the_original_lines(project):
     project.write("train.py", body)
     project.python("-m", "coverage", "run", "train.py")
     report = project.python("-m", "coverage", "report", "-m", "--include=train.py").stdout
-    assert next(line for line in report.splitlines() if "train.py" in line).split()[-2:] == ["89%", "9"]
+    assert next(line for line in report.splitlines() if "train.py" in line).split()[-2:] == ["88%", "9"]
 
 
 def test_pytest_gives_old_tests_the_era_and_keeps_its_cache_apart(project):

@@ -1,6 +1,7 @@
 """Prints, as JSON, what each behaviour's example gives today, and on the last day of its eras."""
 
 import contextlib
+import gc
 import importlib
 import json
 import multiprocessing
@@ -10,7 +11,7 @@ import warnings
 import compatshim
 from compatshim.era.compiler import behaviours
 
-NEEDS_DEFAULT_PATCHES = "python.era.names_of_the_time"
+NEED_DEFAULT_PATCHES = "python.era.names_of_the_time", "torch.era.torchscript_warning"
 
 
 def value_of(behaviour):
@@ -26,14 +27,11 @@ def report(era, group, pipe):
     if era:
         compatshim.set_era(era)
     found = {}
-    defaults = [it.id for it in compatshim.status() if it.state == "applied" and ".era." not in it.id]
-    for behaviour in sorted(group, key=lambda it: it.id != NEEDS_DEFAULT_PATCHES):
-        while defaults and behaviour.id != NEEDS_DEFAULT_PATCHES:  # Some would give the old value too.
-            compatshim.disable(defaults.pop())
+    for behaviour in group:
         with contextlib.suppress(compatshim.Unavailable):
             found[behaviour.id] = {"old" if era else "today": value_of(behaviour)}
-            if era:
-                found[behaviour.id]["state"] = next(it.state for it in compatshim.status() if it.id == behaviour.id)
+    for entry in compatshim.status() if era else ():
+        found.get(entry.id, {})["state"] = entry.state
     pipe.send(found)
 
 
@@ -48,17 +46,27 @@ def in_a_fork(era, group):
     return found
 
 
-def main():
-    warnings.simplefilter("ignore")
+def outcomes_of(chosen):
     groups = {}
-    for behaviour in behaviours():
+    for behaviour in chosen:
         groups.setdefault(behaviour.trial_variables()["COMPATSHIM_ERA"], []).append(behaviour)
-        with contextlib.suppress(ModuleNotFoundError):
-            importlib.import_module(behaviour.package)
-    outcomes = in_a_fork("", behaviours())
+    outcomes = in_a_fork("", chosen)
     for era, group in groups.items():
         for id, found in in_a_fork(era, group).items():
             outcomes[id].update(found)
+    return outcomes
+
+
+def main():
+    warnings.simplefilter("ignore")
+    for name in [*(it.package for it in behaviours()), "scipy.stats"]:
+        with contextlib.suppress(ModuleNotFoundError):
+            importlib.import_module(name)
+    gc.freeze()
+    outcomes = outcomes_of([it for it in behaviours() if it.id in NEED_DEFAULT_PATCHES])
+    # Some default patches would give the old value too.
+    compatshim.disable(*(it.id for it in compatshim.status() if it.state == "applied" and ".era." not in it.id))
+    outcomes.update(outcomes_of([it for it in behaviours() if it.id not in NEED_DEFAULT_PATCHES]))
     print(json.dumps(outcomes))
 
 

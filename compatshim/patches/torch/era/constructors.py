@@ -1,12 +1,16 @@
-"""Arguments that a constructor took, and now refuses."""
+"""Arguments that a constructor took, and now refuses or reads in another way."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from compatshim import Changes
+from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.old_code import caller_is_old
+from compatshim.era.wrapping import called_by_old_code
+
+#: Its position among the arguments that each convolution hands to their common base.
+_PADDING_MODE = 10
 
 
 def allow_uneven_groups(changes: Changes, torch: Any) -> None:
@@ -31,7 +35,34 @@ def allow_idle_prefetching(changes: Changes, torch: Any) -> None:
     changes.wrap(torch.utils.data.DataLoader, "__init__", when=is_the_old_default, fix=construct)
 
 
+def old_padding_modes(changes: Changes, torch: Any) -> None:
+    def construct(stock: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
+        if len(args) > _PADDING_MODE and args[_PADDING_MODE] not in ("zeros", "circular"):
+            args = (*args[:_PADDING_MODE], "zeros", *args[_PADDING_MODE + 1 :])
+            changes.note_use()
+        stock(layer, *args, **kwargs)
+        if layer.padding_mode == "circular" and not isinstance(layer.padding, str):
+            sides = [(0, 0) if total == 1 else (total - total // 2, total // 2) for total in reversed(layer.padding)]
+            layer._reversed_padding_repeated_twice = [side for pair in sides for side in pair]
+            changes.note_use()
+
+    base = torch.nn.modules.conv._ConvNd
+    changes.wrap(base, "__init__", when=called_by_old_code, fix=construct, notes_use=False)
+
+
 PATCHES = [
+    Behaviour(
+        "torch.era.padding_modes",
+        since="1.1",
+        changed="1.5",
+        then="A convolution shares its circular `padding` between the two sides, and any other mode means zeros.",
+        now="A convolution pads each side by its circular `padding`, and can reflect and replicate.",
+        example='nn.Conv1d(1, 1, 3, padding=2, padding_mode="circular")(torch.ones(1, 1, 5)).size(2)',
+        old_value="5",
+        remedy='Halve a circular padding, and write "zeros" for any other mode.',
+        apply=old_padding_modes,
+        finds=[Call("torch.nn.Conv?d", keyword="padding_mode")],
+    ),
     Behaviour(
         "torch.era.uneven_groups",
         changed="1.12",

@@ -188,6 +188,7 @@ PATCHES = [
     Behaviour(
         "torch.era.step_between_backward_passes",
         changed="1.5",
+        lag=1,
         then="An optimizer may step between a forward pass and its backward pass, which then uses the stepped weights. "
         "Those gradients are wrong, as they were for the paper, and a warning says so once.",
         now="A backward pass fails if an optimizer has stepped since the forward pass.",
