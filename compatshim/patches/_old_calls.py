@@ -21,6 +21,7 @@ class OldCall:
     fix       the name of `fix(stock, *args, **kwargs)` in the package's _calls.py, which loads at first use
     keywords  the calls that pass any of these; or
     when      the calls for which this is true, whose error matches `symptom`
+    until     the first release that does not need this wrapper
 
     The library is asked first, so only list a call that it refuses before it has changed anything.
     """
@@ -34,10 +35,11 @@ class OldCall:
         keywords: str = "",
         when: Callable[..., object] | None = None,
         symptom: str = "",
+        until: str = "",
     ) -> None:
         self.module, _, self.path = address.partition(":")
         self.package = self.module.partition(".")[0]
-        self.since, self.fix, self.symptom = since, fix, symptom
+        self.since, self.until, self.fix, self.symptom = since, until, fix, symptom
         self.keywords = frozenset(keywords.split())
         self.when = when or self.passes_a_keyword
 
@@ -52,7 +54,8 @@ class OldCall:
             class_name, _, name = self.path.rpartition(".")
             owner = getattr(module, class_name, None) if class_name else module
             installed = release(sys.modules[self.package].__version__) or ()
-            if installed >= (release(self.since) or ()) and hasattr(owner, name):
+            is_past = bool(self.until) and installed >= (release(self.until) or ())
+            if installed >= (release(self.since) or ()) and not is_past and hasattr(owner, name):
                 changes.wrap(owner, name, when=self.when, fix=self.mend, after_failure=True)
 
         changes.after_import(self.module, wrap)

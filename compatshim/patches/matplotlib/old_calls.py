@@ -16,7 +16,7 @@ SAVING_KEYWORDS = frozenset(
 )
 
 
-def saves_with_other_keywords(figure: Any, *args: Any, **options: Any) -> bool:
+def saves_with_other_keywords(figure: Any, fname: Any, **options: Any) -> bool:
     return not options.keys() <= SAVING_KEYWORDS
 
 

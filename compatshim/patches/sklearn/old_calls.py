@@ -100,7 +100,7 @@ OLD_CALLS = [
         symptom="np.matrix is not supported",
     ),
     # Up to 1.5, this module has taken the function before any patch is applied.
-    OldCall("sklearn.base:check_array", "1.2", "check_array", when=gets_a_matrix),
+    OldCall("sklearn.base:check_array", "1.2", "check_array", when=gets_a_matrix, until="1.6"),
     OldCall(
         "sklearn.utils.class_weight:compute_class_weight",
         "1.4",
