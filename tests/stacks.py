@@ -102,6 +102,15 @@ STACKS = {
         ci="tests/ecosystem tests/missing",
         full="tests/contract",
     ),
+    # What `compatshim setup` moves compiled packages forward to.
+    "ecosystem-2024": Stack(
+        "3.11",
+        "torch==2.3.1 torchvision==0.18.1 torchaudio==2.3.1 torch_geometric==2.5.3 numpy==1.26.4 scipy==1.13.1 "
+        "pandas==2.2.2 scikit-learn==1.5.0 scikit-image==0.23.2 pillow==10.3.0 matplotlib==3.9.0 networkx==3.3 "
+        "pyyaml==6.0.1 librosa==0.10.2.post1 h5py==3.11.0 pytorch-lightning==2.2.5 lightning==2.2.5 "
+        "transformers==4.41.2 timm==1.0.3 soundfile openpyxl setuptools==70.0.0",
+        full="tests/ecosystem tests/contract",
+    ),
     # On torch 2.16, timm and PyG do not import without the shim, which leaves nothing to compare with.
     "current-libraries": Stack(
         "3.12", "torch==2.13.0 torchvision transformers timm lightning accelerate torch_geometric", harmless=CURRENT

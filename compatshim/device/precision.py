@@ -13,7 +13,7 @@ from compatshim import Changes
 from compatshim.kit import original
 
 from . import half_precision, project, target
-from .wrapping import edit_arguments, redirect_operator
+from .wrapping import edit_arguments, has, redirect_operator
 
 
 def apply(changes: Changes) -> None:
@@ -46,6 +46,8 @@ def _autocast_on_target(arguments: dict[str, Any]) -> None:
 
 @functools.lru_cache(maxsize=None)
 def _can_autocast(dtype: Any) -> bool:
+    if dtype == torch.float16 and target.is_cpu() and not _has_fast_float16():
+        return False
     trial = object.__new__(torch.autocast)
     with warnings.catch_warnings(record=True) as refusals:
         warnings.simplefilter("always")
@@ -56,6 +58,11 @@ def _can_autocast(dtype: Any) -> bool:
     return not refusals
 
 
+def _has_fast_float16() -> bool:
+    """Without such kernels a matrix product takes some twenty times as long, and the program seems to hang."""
+    return has(torch, "get_autocast_dtype") and torch.ops.mkldnn._is_mkldnn_fp16_supported()
+
+
 def _scaler_on_target(arguments: dict[str, Any]) -> None:
     if target.is_cuda(arguments.get("device", "cuda")):
         arguments["device"] = target.device().type
@@ -64,12 +71,12 @@ def _scaler_on_target(arguments: dict[str, Any]) -> None:
 
 
 def _decorator_on_target(arguments: dict[str, Any]) -> None:
-    if target.is_cuda(arguments.get("device_type")) and _can_autocast(torch.float16):
+    if target.is_cuda(arguments.get("device_type")) and _can_autocast(torch.bfloat16):
         arguments["device_type"] = target.device().type
 
 
 def _asks_about_cuda(device_type: str = "cuda") -> bool:
-    return device_type == "cuda" and project.is_asking() and _can_autocast(torch.float16)
+    return device_type == "cuda" and project.is_asking() and _can_autocast(torch.bfloat16)
 
 
 def _about_target(stock: Any, device_type: str = "cuda") -> Any:

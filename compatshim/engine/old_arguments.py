@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 def accept(changes: Changes, module: Any, rows: list[Row]) -> None:
     """The rows are those of one callable."""
     owner, name = rows[0].locate(module)
-    if not hasattr(owner, name):  # A later release has removed it altogether.
+    try:
+        if not hasattr(owner, name):  # A later release has removed it altogether.
+            return
+    except ImportError:  # A lazy module says so in this way.
         return
     if isinstance(getattr(owner, name), type):
         owner, name = getattr(owner, name), "__init__"

@@ -72,6 +72,8 @@ class Dispatcher:
         library = self.displaced["__getattr__"]
         lookup: Any = unseen.module_getattr(self, None if library is MISSING else library, MISSING)
         lookup.dispatcher = self
+        for name in ("__module__", "__qualname__", "__doc__") if hasattr(library, "__qualname__") else ():
+            setattr(lookup, name, getattr(library, name))  # `dir` lists the library's own, so ours passes for it.
         self.installed = {"__getattr__": lookup}
         if library is MISSING and self.displaced["__dir__"] is MISSING:
             self.installed["__dir__"] = self._names_without_ours

@@ -209,8 +209,9 @@ def check_mixed_precision():
         losses.append(loss.item())
     assert losses[-1] < losses[0] / 2, losses
     if RELEASE >= (2, 4):
-        assert hidden.dtype == torch.float16 and scaler.get_scale() == 64
-        assert torch.amp.GradScaler("cuda").is_enabled()
+        is_fast = torch.ops.mkldnn._is_mkldnn_fp16_supported()
+        assert (hidden.dtype, scaler.get_scale()) == ((torch.float16, 64) if is_fast else (torch.float32, 1))
+        assert torch.amp.GradScaler("cuda").is_enabled() == is_fast
         with torch.autocast("cuda", torch.bfloat16):
             assert torch.is_autocast_enabled() and layers[0](x).dtype == torch.bfloat16
         with torch.autocast("cuda"), torch.cuda.amp.autocast(enabled=False):

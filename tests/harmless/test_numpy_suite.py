@@ -3,8 +3,8 @@ import sys
 
 from support import run
 
-#: NumPy's tests that a removed name stays removed, which is what numpy.aliases undoes.
-ASSERT_REMOVAL = r"test_deprecations\.py::(TestRemovedGlobals|test_future_scalar_attributes)"
+#: NumPy's tests that a call which it once took is refused: a float as linspace's count, and NaN as a print threshold.
+ASSERT_REMOVAL = r"TestLinspace::test_corner|TestPrintOptions::test_bad_args"
 
 
 def verdicts(shim, folder):

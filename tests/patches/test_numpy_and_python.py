@@ -13,6 +13,7 @@ def test_every_numpy_name_resolves_and_warns_as_before():
             warnings.simplefilter("always")
             print([name for name in {names} if hasattr(numpy, name)])
         print([(str(it.message), it.filename, it.lineno) for it in caught], dir(numpy))
+        print(numpy.__getattr__.__module__)
     """
     using = f"assert all(getattr(numpy, name) is not None for name in {names})"
     assert python(program + f"    {using}", COMPATSHIM=1).stdout == python(program).stdout
