@@ -1,17 +1,14 @@
-"""What later releases added to old operators, and a few later functions, on top of what torch 1.8 has.
+"""What later releases added to old operators, on top of what torch 1.8 has.
 
-For each operator, `name` is the later form, with `stock` first. A call needs it if it fits that signature and fails.
+For each operator, `name` is the later form, with `stock` first. A call that fails needs it if `name_takes` says so.
 """
 
 from __future__ import annotations
 
-import functools
 import math
-import types
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 
 
 def _dimensions(input: Any, dim: Any) -> list[int]:
@@ -138,114 +135,3 @@ def gelu(stock: Any, input: Any, approximate: str) -> Any:
     if approximate == "none":
         return stock(input)
     return 0.5 * input * (1 + torch.tanh(math.sqrt(2 / math.pi) * (input + 0.044715 * input**3)))
-
-
-def cross_entropy_takes(input: Any, target: Any, *args: Any, label_smoothing: Any = None, **kwargs: Any) -> bool:
-    if label_smoothing is not None:
-        return 0 <= label_smoothing <= 1
-    return target.is_floating_point() and target.shape == input.shape
-
-
-def cross_entropy(
-    stock: Any,
-    input: Any,
-    target: Any,
-    weight: Any = None,
-    *,
-    ignore_index: int = -100,
-    reduction: str = "mean",
-    label_smoothing: float = 0.0,
-) -> Any:
-    surprises = -input.log_softmax(1)
-    if weight is not None:
-        surprises = surprises * weight.reshape(-1, *[1] * (input.dim() - 2))
-    if target.is_floating_point() and target.shape == input.shape:
-        losses = (surprises * (target * (1 - label_smoothing) + label_smoothing / input.size(1))).sum(1)
-        count = losses.numel()
-    else:
-        counts = target != ignore_index
-        hard = stock(input, target, weight, ignore_index=ignore_index, reduction="none")
-        losses = (1 - label_smoothing) * hard + label_smoothing * surprises.mean(1).masked_fill(~counts, 0)
-        count = counts.sum() if weight is None else weight[target[counts]].sum()
-    return [losses, losses.sum() / count, losses.sum()][torch.nn._reduction.get_enum(reduction)]
-
-
-def asks_to_smooth(loss: Any, *args: Any, label_smoothing: float, **kwargs: Any) -> bool:
-    return 0 <= label_smoothing <= 1
-
-
-def init_smoothing(stock: Any, loss: Any, *args: Any, label_smoothing: float, **kwargs: Any) -> None:
-    stock(loss, *args, **kwargs)
-    # The mark tells this loss from a subclass that has a `label_smoothing` of its own.
-    loss.label_smoothing, loss._smooths = label_smoothing, True
-
-
-def smoothed_loss(_: Any, loss: Any, input: Any, target: Any) -> Any:
-    options = {name: getattr(loss, name) for name in ("ignore_index", "reduction", "label_smoothing")}
-    return cross_entropy(F.cross_entropy, input, target, loss.weight, **options)
-
-
-def is_bare_decorator(context: Any, function: Any) -> bool:
-    return callable(function)
-
-
-def become_decorated(stock: Any, context: Any, function: Any) -> None:
-    """`@torch.no_grad` has made an instance already, so that instance has to turn into the decorated function."""
-    decorated = type(context)()(function)
-    context.__class__ = _Decorated
-    functools.update_wrapper(context, decorated)
-
-
-class _Decorated:
-    __wrapped__: Any
-    __qualname__: str
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self.__wrapped__(*args, **kwargs)
-
-    def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
-
-    def __reduce__(self) -> str:
-        return self.__qualname__
-
-
-def concatenate(tensors: Any, dim: int = 0, *, axis: int | None = None, out: Any = None) -> Any:
-    return torch.cat(tensors, dim if axis is None else axis, out=out)
-
-
-def isin(elements: Any, test_elements: Any, *, assume_unique: bool = False, invert: bool = False) -> Any:
-    device = (elements if torch.is_tensor(elements) else test_elements).device
-    elements, test_elements = (torch.as_tensor(it, device=device) for it in (elements, test_elements))
-    return (elements.unsqueeze(-1) == test_elements.flatten()).any(-1) != invert
-
-
-def nanmean(input: Any, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Any:
-    dim = tuple(range(input.dim())) if dim is None else dim
-    return input.nansum(dim, keepdim, dtype=dtype) / (~input.isnan()).sum(dim, keepdim)
-
-
-def scaled_dot_product_attention(
-    query: Any,
-    key: Any,
-    value: Any,
-    attn_mask: Any = None,
-    dropout_p: float = 0.0,
-    is_causal: bool = False,
-    *,
-    scale: float | None = None,
-) -> Any:
-    scores = query @ key.transpose(-2, -1) * (query.size(-1) ** -0.5 if scale is None else scale)
-    if is_causal:
-        if attn_mask is not None:
-            raise RuntimeError("scaled_dot_product_attention takes attn_mask or is_causal=True, not both")
-        attn_mask = torch.ones(scores.shape[-2:], dtype=torch.bool, device=query.device).tril()
-    if attn_mask is not None:
-        scores = scores.masked_fill(~attn_mask, -math.inf) if attn_mask.dtype == torch.bool else scores + attn_mask
-    sees_nothing = (scores == -math.inf).all(-1, keepdim=True)  # Such a query gets zeros, not NaN.
-    weights = scores.masked_fill(sees_nothing, 0).softmax(-1).masked_fill(sees_nothing, 0)
-    return F.dropout(weights, dropout_p) @ value
-
-
-mT = property(lambda self: self.transpose(-2, -1))
-mH = property(lambda self: self.transpose(-2, -1).conj())

@@ -39,13 +39,19 @@ def apply(changes: Changes, torch: Any) -> None:
     extend(torch, "where", "where", "1.12")
     extend(torch, "meshgrid", "meshgrid", "1.10")
     extend(torch.nn.functional, "gelu", "gelu", "1.12")
-    extend(torch.nn.functional, "cross_entropy", "cross_entropy", "1.11")
     if (release(torch.__version__) or ()) < (1, 10):
-        loss = torch.nn.CrossEntropyLoss
-        changes.wrap(loss, "__init__", when=newer("asks_to_smooth"), fix=newer("init_smoothing"), after_failure=True)
-        changes.wrap(loss, "forward", when=lambda self, *_, **__: "_smooths" in vars(self), fix=newer("smoothed_loss"))
-    is_bare, decorate = newer("is_bare_decorator"), newer("become_decorated")
-    wrap_operator(changes, torch.no_grad, "__init__", when=is_bare, fix=decorate, after_failure=True)
+        smooth_labels(changes, torch.nn)
+    bare = at_first_use(f"{__package__}._bare_decorator")
+    when, fix = bare("is_bare_decorator"), bare("become_decorated")
+    wrap_operator(changes, torch.no_grad, "__init__", when=when, fix=fix, after_failure=True)
+
+
+def smooth_labels(changes: Changes, nn: Any) -> None:
+    newer, loss = at_first_use(f"{__package__}._smoothed_loss"), nn.CrossEntropyLoss
+    when, fix = newer("cross_entropy_takes"), newer("cross_entropy")
+    wrap_operator(changes, nn.functional, "cross_entropy", when=when, fix=fix, after_failure=True)
+    changes.wrap(loss, "__init__", when=newer("asks_to_smooth"), fix=newer("init_smoothing"), after_failure=True)
+    changes.wrap(loss, "forward", when=lambda self, *_, **__: "_smooths" in vars(self), fix=newer("smoothed_loss"))
 
 
 def reproduce() -> None:
