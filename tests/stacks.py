@@ -7,7 +7,7 @@ from typing import NamedTuple
 #: Why a reproducer may be unable to run: it needs a second package, or another release.
 UNAVAILABLE = (
     "(Lightning 2.1 or later|matplotlib|distutils|pkg_resources) is not installed"
-    "|came with torch 1.10|pandas 3 has the option|has no NumPy mode|this machine has a GPU"
+    "|came with torch|Rotation is compiled|pandas 3 has the option|has no NumPy mode|this machine has a GPU"
 )
 WITHOUT_TORCH = f"{UNAVAILABLE}|could not import 'torch'"
 

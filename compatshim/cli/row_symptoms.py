@@ -14,6 +14,7 @@ from . import declared
 _MISSING_NAME = re.compile(
     r"[Mm]odule '?(?P<module>[\w.]+)'? has no attribute '?(?P<name>\w+)"
     r"|`(?P<quoted_module>[\w.]+)` has no attribute `(?P<quoted_name>\w+)`"
+    r"|Error: (?P<deprecated_module>[\w.]+) is deprecated and has no attribute (?P<deprecated_name>\w+)"
     r"|cannot import name '(?P<imported>\w+)' from '(?P<source>[\w.]+)'"
     r"|No module named '(?P<path>[\w.]+)'"
     r"|No (?P<lazy_module>[\w.]+) attribute (?P<lazy_name>\w+)"

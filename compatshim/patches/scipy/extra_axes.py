@@ -39,7 +39,7 @@ PATCH = Patch(
     fix="Flattens them, as SciPy did.",
     remedy="Pass `x.ravel()`.",
     link="https://docs.scipy.org/doc/scipy/release/1.11.0-notes.html",
-    releases=">=1.11",
+    releases=">=1.9",
     reproducer=reproduce,
     **declare(OLD_CALLS, "Input vector should be 1-D|'x0' must only have one dimension"),
 )

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from compatshim import Changes, Patch
-from compatshim.kit import resolve
+from compatshim import Changes, Patch, Unavailable
+from compatshim.kit import release, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ def apply(changes: Changes, scipy: Any) -> None:
 
 
 def reproduce() -> None:
+    if (1, 6) <= (release(resolve("scipy:__version__")) or ()) < (1, 17):
+        raise Unavailable("this SciPy's Rotation is compiled, and cannot be mended")
     turn = resolve("scipy.spatial.transform").Rotation.from_dcm([[1, 0, 0], [0, -1, 0], [0, 0, -1]])
     assert turn.as_dcm().diagonal().tolist() == [1, -1, -1]
 

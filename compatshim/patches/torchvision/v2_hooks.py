@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from compatshim import Changes, Patch
-from compatshim.kit import resolve
+from compatshim import Changes, Patch, Unavailable
+from compatshim.kit import release, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def apply(changes: Changes, torchvision: Any) -> None:
 
 
 def reproduce() -> None:
+    if (release(resolve("torchvision:__version__")) or ()) < (0, 15):
+        raise Unavailable("the v2 transforms came with torchvision 0.15")
     hooks = {"_get_params": lambda self, inputs: {"by": 2}, "_transform": lambda self, x, params: x + params["by"]}
     shift = type("Shift", (resolve("torchvision.transforms.v2").Transform,), hooks)()
     assert shift(resolve("torch").ones(1, 1, 1)).item() == 3
