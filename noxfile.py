@@ -16,6 +16,8 @@ DIST, FOLDER = Path(".nox/dist"), Path(".nox/stacks")
 # pip's local wheel folders mean nothing to uv unless they are handed over.
 FIND_LINKS = [f"--find-links={path}" for path in os.environ.get("PIP_FIND_LINKS", "").split()]
 ready = set()
+# Many images set this. The tests start hundreds of processes, and each would compile torch anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def build(session):

@@ -14,7 +14,7 @@ PROGRAMS = Path(__file__).with_name("compiled.py")
 WITHOUT_A_PROGRAM = """
     __call__ __enter__ __exit__ __init__ __rsub__ __setitem__ __setstate__ _canonical_mask _detect_is_causal_mask
     _is_better _no_grad_trunc_normal_ cholesky eig forward load lstsq matrix_rank orthogonal parse_known_args qr
-    retain_grad save set_autocast_enabled solve symeig
+    retain_grad sample save set_autocast_enabled solve symeig
 """
 
 

@@ -49,6 +49,11 @@ def test_a_part_imports_only_those_below_it(part):
     assert [(name, it) for name, it in pairs if it.split(".")[1] not in allowed] == []
 
 
+def test_every_folder_is_a_package_or_the_wheel_would_lack_it():
+    folders = {file.parent for pattern in ("*.py", "*.rows") for file in (ROOT / "compatshim").rglob(pattern)}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
+
+
 def test_the_engine_has_no_circle():
     left = {name: imported_by(name) - {"compatshim.engine"} for name in files_of("engine")}
     while ready := [name for name, imports in left.items() if imports.isdisjoint(left)]:

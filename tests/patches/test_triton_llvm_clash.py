@@ -50,7 +50,7 @@ optimizer.step()
 assert weight.item() == 0.75 and "triton._C.libtriton" in sys.modules
 """
 #: Prints whether the patch acted.
-RECORD = "import compatshim.engine.usage as usage; used = usage.start()\n{}\nprint('triton.llvm_clash' in used)"
+RECORD = "import compatshim.engine.usage as usage; used = usage.start()\n{}\nprint(('triton.llvm_clash', '') in used)"
 
 
 @pytest.mark.parametrize("graphics", [OSMESA, EGL], ids=["OSMesa", "EGL"])

@@ -120,9 +120,12 @@ def test_an_interrupt_leaves_the_earlier_environment(index, project, setup):
     for request in signal.SIGKILL, signal.SIGINT:
         command = [sys.executable, "-m", "compatshim", "setup", "--era", "2023"]
         variables = environment(**index.variables)
-        with subprocess.Popen(command, cwd=project.path, env=variables, stderr=subprocess.PIPE, text=True) as process:
+        # A background job inherits SIGINT as ignored.
+        options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, cwd=project.path, env=variables, text=True, **options) as process:
             next(line for line in process.stderr if line.startswith("Installing"))
             process.send_signal(request)
+            process.wait()
     assert process.returncode == 130 and project.names() == [".venv", "train.py"]
     assert run(project.path / ".venv/bin/python", "-c", "import einops; print(einops.__version__)").stdout == "0.1\n"
 
