@@ -50,10 +50,11 @@ class Proxy:
         if type(stock) is not FunctionType:
             return stock.__reduce_ex__(protocol)
         # pickle saves a function by name, and demands that the name lead to the very object.
-        if getattr(sys.modules.get(stock.__module__), stock.__qualname__, None) is stock:
+        at_that_name = getattr(sys.modules.get(stock.__module__), stock.__qualname__, None)
+        if at_that_name is not self and original(at_that_name) is stock:
             import operator
 
-            return operator.getitem, ([stock], 0)
+            return operator.getitem, ([at_that_name], 0)
         return stock.__qualname__
 
     def __deepcopy__(self, memo: Any) -> Any:

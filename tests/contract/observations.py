@@ -31,7 +31,7 @@ QUESTIONS = {
     "signature": inspect.signature,
     "argspec": inspect.getfullargspec,
     "source file": inspect.getsourcefile,
-    "pickle": pickle.dumps,
+    "pickle": lambda it: pickle.loads(pickle.dumps(it)) == it,
     "copy": lambda it: copy.deepcopy(it) == it,
     "a call without arguments": lambda it: it() and None,
     "a call with a wrong keyword": lambda it: it(JUNK, no_such_keyword=JUNK) and None,

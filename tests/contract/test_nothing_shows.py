@@ -9,7 +9,6 @@ from support import run
 
 KNOWN = (
     "random._index",  # A private helper that is replaced outright, since wrapping its public callers would slow them.
-    "torch.symeig: pickle",  # Other bytes for the same object: a stub that torch keeps under another name.
     "scipy.interpolate._interpolate.interp2d.__call__",  # The stub has none, and its instances must be callable.
 )
 
