@@ -63,8 +63,8 @@ STACKS = {
     "torch-1.12": Stack(
         "3.8",
         "torch==1.12.1 torchvision==0.13.1 numpy<1.24 expecttest pyyaml",
-        ci=f"{TORCH} {KERNEL} {TOOLING} {REFERENCE}",
-        full=f"{VISION} {DEVICE} tests/cli",
+        ci=f"{TORCH} {TOOLING} {REFERENCE}",
+        full=f"{KERNEL} {VISION} {DEVICE} tests/cli",
         harmless=SAMPLES,
     ),
     "torch-1.13": Stack("3.9", "torch==1.13.1 numpy<2", full=TORCH),
@@ -115,7 +115,7 @@ STACKS = {
     "current-libraries": Stack(
         "3.12", "torch==2.13.0 torchvision transformers timm lightning accelerate torch_geometric", harmless=CURRENT
     ),
-    "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", ci=MXNET, lacks=WITHOUT_TORCH),
+    "mxnet-1.9": Stack("3.8", "mxnet==1.9.1 numpy<1.24", full=MXNET, lacks=WITHOUT_TORCH),
     "mxnet-1.9-numpy-1.26": Stack("3.12", "mxnet==1.9.1 numpy==1.26.4", ci=MXNET, lacks=WITHOUT_TORCH),
     "mxnet-1.9-numpy-2": Stack("3.12", "mxnet==1.9.1", full=MXNET, lacks=WITHOUT_TORCH, forced="numpy==2.5.5"),
     "mxnet-2.0": Stack("3.8", "mxnet==2.0.0b1 numpy<1.24", full=MXNET, lacks=WITHOUT_TORCH),

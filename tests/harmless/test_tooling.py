@@ -14,7 +14,7 @@ LOADERS = {
 }
 TOOLS = ["script", "trace", "fx", "whole_model", "onnx"]
 if release(torch) >= (2, 3):
-    TOOLS += ["dynamo", "graph_breaks", "export", pytest.param("inductor", marks=pytest.mark.matrix)]
+    TOOLS += ["graph_breaks", *(pytest.param(it, marks=pytest.mark.matrix) for it in ("dynamo", "export", "inductor"))]
 
 
 @pytest.mark.parametrize("tool", TOOLS)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import overlay, run
 
-IN_CI = "advertorch", "gpytorch", "ignite", "lightning", "smp"
+IN_CI = "gpytorch", "lightning"
 PROGRAMS = [
     pytest.param(program, id=program.stem, marks=() if program.stem.startswith(IN_CI) else pytest.mark.matrix)
     for program in sorted(Path(__file__).with_name("programs").glob("*.py"))
