@@ -77,7 +77,8 @@ def test_two_torchrun_ranks_train_with_ddp(tmp_path):
         torch.distributed.all_gather_object(weights, model[0].weight.tolist())
         assert weights[0] == weights[1] and (model[1].bias - 3).abs().max() < 0.05
         open(f"rank{torch.distributed.get_rank()}", "w").close()
-        torch.distributed.destroy_process_group()
+        torch.distributed.barrier()
+        import os; os._exit(0)  # A gloo thread can abort Python's shutdown: pytorch/pytorch#190489.
     """
     rendezvous = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
     torchrun = sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *rendezvous
