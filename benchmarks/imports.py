@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import statistics
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ MODULES = (
     "numpy scipy.stats pandas sklearn.ensemble skimage.measure PIL.Image matplotlib.pyplot networkx yaml "
     "librosa.filters h5py torchvision torchaudio pytorch_lightning transformers"
 ).split()
-TURNS = 5
+TURNS = 15
 PROGRAM = "import time; start = time.process_time(); import {modules}; print(time.process_time() - start)"
 
 
@@ -29,7 +28,7 @@ def main(modules: "list[str]") -> None:
             continue
         seconds(f"compatshim, {module}")  # This writes the bytecode.
         turns = [(seconds(module), seconds(f"compatshim, {module}")) for _ in range(TURNS)]
-        stock, shim = (statistics.median(times) * 1000 for times in zip(*turns))
+        stock, shim = (min(times) * 1000 for times in zip(*turns))
         print(f"| `{module}` | {stock:.0f} ms | {shim:.0f} ms | {shim / stock:.2f}x |", flush=True)
 
 
