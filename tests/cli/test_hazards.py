@@ -5,6 +5,7 @@ import ast
 import pytest
 
 from compatshim.cli.scan.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OBJECT, hazards_in
+from compatshim.cli.scan.project import Project
 
 
 @pytest.mark.parametrize(
@@ -14,7 +15,13 @@ from compatshim.cli.scan.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, 
         ("x.to(f'cuda:{rank}')", [CUDA]),
         ("parser.add_argument('--device', default='cuda')", [CUDA]),
         ("parser.add_argument('--use_cuda', type=int, default=1)", [CUDA]),
-        ("parser.add_argument('--use_cuda', default=True)\nuse = torch.cuda.is_available()", []),
+        ("parser.add_argument('-no_cuda', action='store_true')", [CUDA]),
+        ("parser.add_argument('--no-cuda', default=True)", []),
+        ("parser.add_argument('--local_rank')", []),
+        ("torch.load(path, map_location='cuda')", [CUDA, LOAD]),
+        ("if args.use_gpu:\n    net.cuda()", []),
+        ("torch.cuda.manual_seed(0)", []),
+        ("state = {'model': deepcopy(model).half()}\ntorch.save(state, path)", [OBJECT]),
         ("parser.add_argument('--cuda', action='store_true')", []),
         ("dist.init_process_group(backend='nccl')", [CUDA]),
         ("assert torch.cuda.is_available()", [CUDA]),
@@ -35,3 +42,10 @@ from compatshim.cli.scan.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, 
 )
 def test_unguarded_hazards(source, expected):
     assert [it.kind for it in hazards_in(ast.parse(source)) if not it.guarded] == expected
+
+
+def test_a_switch_counts_only_if_no_file_looks_for_a_gpu(tmp_path):
+    (tmp_path / "main.py").write_text("parser.add_argument('--no_cuda', action='store_true')")
+    assert [it.name for _, it in Project([str(tmp_path)], era="").hazards] == ["--no_cuda"]
+    (tmp_path / "trainer.py").write_text("use = torch.cuda.is_available() and not args.no_cuda")
+    assert Project([str(tmp_path)], era="").hazards == []

@@ -1,6 +1,5 @@
 """The flags --era, --old, --device and --trust, the settings file, and the hazards that they cover."""
 
-import ast
 import json
 import sys
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import pytest
 from support import run
 
-from compatshim.cli.scan import hazards
 from compatshim.cli.setup import own_wheel
 
 SHOW = "from compatshim.engine import settings as s; print(s.ERA, s.OLD, s.TRUSTED_FOLDERS)"
@@ -54,25 +52,3 @@ def test_an_era_covers_async_as_a_name(workspace):
     assert "--era" in line and workspace.start("sh", "-c", line).stdout == "True\n"
     (finding,) = json.loads(workspace.compatshim("scan", "--json", "--era", "2018", ".").stdout)["findings"][:1]
     assert finding["status"] == "covered"
-
-
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("net.cuda()", [("cuda", False)]),
-        ("x.to(f'cuda:{n}')", [("cuda", False)]),
-        ("torch.zeros(1, device='cuda')", [("cuda", False)]),
-        ("parser.add_argument('--device', default='cuda')", [("cuda", False)]),
-        ("assert torch.cuda.is_available()", [("cuda", False)]),
-        ("dist.init_process_group('nccl')", [("cuda", False)]),
-        ("if args.use_gpu:\n    net.cuda()", [("cuda", True)]),
-        ("torch.device('cuda' if torch.cuda.is_available() else 'cpu')\ntorch.cuda.manual_seed(0)", []),
-        ("parser.add_argument('--local_rank', required=True)", [("local_rank", False)]),
-        ("parser.add_argument('--local_rank', '--local-rank')", []),
-        ("torch.save({'model': model.state_dict(), 'args': args}, f)\ntorch.load(f)", [("load", False)]),
-        ("state = {'model': deepcopy(model).half()}\ntorch.save(state, f)", [("object", False)]),
-        ("torch.load(f, weights_only=False)", []),
-    ],
-)
-def test_hazards(source, expected):
-    assert [(it.kind, it.guarded) for it in hazards.hazards_in(ast.parse(source))] == expected

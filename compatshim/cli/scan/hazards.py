@@ -10,6 +10,8 @@ from . import guards, syntax
 
 #: A file without any of these words has no hazard, and is not searched.
 SIGNS = re.compile(rb"cuda|nccl|Trainer|_from_checkpoint|local_rank|torch\.(load|save)|from torch import")
+#: A project with one of these looks for a GPU before it uses one, whatever its switches say.
+LOOKS_FOR_A_GPU = re.compile(rb"cuda\.(is_available|device_count)")
 
 CUDA, LOCAL_RANK, LOAD, OBJECT = "cuda", "local_rank", "load", "object"
 LIGHTNING_LOAD = "lightning_load"
@@ -20,6 +22,7 @@ _NEEDS_A_GPU = re.compile(
     r"|reset_(peak|max)_\w+|mem_get_info)"
 )
 _CUDA_SWITCH = re.compile(r"--?((use|with)[-_]?(cuda|gpu)|cuda)")
+_NO_CUDA_SWITCH = re.compile(r"--?((no|disable)[-_]?(cuda|gpu)|(use[-_]?)?cpu)")
 _TAKES_A_DEVICE = {"to", "device", "type", "set_default_tensor_type", "set_default_device", "init_process_group"}
 #: A condition with one of these words is taken to ask whether there is a GPU to use.
 _ABOUT_THE_DEVICE = re.compile(r"cuda|gpu|cpu|device|distributed|world_size|rank|ddp", re.IGNORECASE)
@@ -35,20 +38,19 @@ class Hazard(NamedTuple):
     #: How the line reads, in short.
     name: str
     guarded: bool = False
+    #: A command-line option whose default chooses CUDA.
+    is_a_switch: bool = False
 
 
 def hazards_in(tree: ast.Module) -> list[Hazard]:
     finder = _Finder()
     finder.block(tree.body, guarded=False)
-    return sorted({*finder.found, *([] if finder.asks_for_a_gpu_first else finder.switches)})
+    return sorted(set(finder.found))
 
 
 class _Finder:
     def __init__(self) -> None:
         self.found: list[Hazard] = []
-        #: Options that are on by default and switch CUDA on. They count unless the file asks whether there is any.
-        self.switches: list[Hazard] = []
-        self.asks_for_a_gpu_first = False
         #: The last value of each variable, whatever its scope.
         self.values: dict[str, ast.expr] = {}
 
@@ -109,14 +111,13 @@ class _Finder:
         keywords = {it.arg: it.value for it in node.keywords}
         devices = [keywords.get(name) for name in ("device", "map_location", "backend")]
         devices += node.args[:1] * (method in _TAKES_A_DEVICE)
-        self.asks_for_a_gpu_first |= called.endswith("cuda.is_available")
         if method == "add_argument":
             flags = list(map(syntax.string, node.args))
             if "--local_rank" in flags and "--local-rank" not in flags:
                 is_required = getattr(keywords.get("required"), "value", False) is True
                 self.add(node, LOCAL_RANK, "--local_rank", guarded=not is_required)
-            if (switch := next(filter(_CUDA_SWITCH.fullmatch, flags), None)) and _is_on_by_default(keywords):
-                self.switches.append(Hazard(node.lineno, CUDA, switch))
+            if switch := _switch_that_chooses_cuda(flags, keywords):
+                self.found.append(Hazard(node.lineno, CUDA, switch, is_a_switch=True))
             devices += [keywords.get("default")] * any("device" in flag for flag in flags)
         if method == "cuda" and isinstance(node.func, ast.Attribute):
             self.add(node, CUDA, ".cuda()", guarded)
@@ -155,9 +156,11 @@ def _is_bare_load(node: ast.expr) -> bool:
     return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
 
 
-def _is_on_by_default(keywords: dict[Any, ast.expr]) -> bool:
-    is_an_off_switch = syntax.string(keywords.get("action")) == "store_false"
-    return is_an_off_switch or getattr(keywords.get("default"), "value", None) == 1
+def _switch_that_chooses_cuda(flags: list[str], keywords: dict[Any, ast.expr]) -> str | None:
+    """A `--use_cuda` that is on by default, or a `--no_cuda` that is not."""
+    is_on = syntax.string(keywords.get("action")) == "store_false"
+    is_on = is_on or getattr(keywords.get("default"), "value", None) == 1
+    return next(filter((_CUDA_SWITCH if is_on else _NO_CUDA_SWITCH).fullmatch, flags), None)
 
 
 def _asks_lightning_for_a_gpu(keywords: dict[Any, ast.expr]) -> bool:

@@ -39,6 +39,7 @@ class Project:
         #: For each file, those of the project's that it imports; all as real paths.
         self._imported: dict[str, set[str]] = {}
         self._seen = set(map(os.path.realpath, self.files))
+        self._looks_for_a_gpu = False
         gc.disable()  # Trees hold no cycles, and searching them for some would take longer than the walk.
         try:
             for file in self.files:  # The list grows.
@@ -48,6 +49,8 @@ class Project:
                     self.skipped.append(sources.Skipped(file, sources.explain(error)))
         finally:
             gc.enable()
+        if self._looks_for_a_gpu:
+            self.hazards = [(place, it) for place, it in self.hazards if not it.is_a_switch]
 
     def _read(self, file: str) -> None:
         source = sources.read(file, self.skipped)
@@ -67,6 +70,7 @@ class Project:
             self._follow(Place(file, None, line), imported, around)
         self.async_names += [Place(file, None, line) for line in source.async_lines]
         if hazards.SIGNS.search(source.data):
+            self._looks_for_a_gpu |= bool(hazards.LOOKS_FOR_A_GPU.search(source.data))
             for cell, tree in source.trees:
                 self.hazards += [(Place(file, cell, it.line), it) for it in hazards.hazards_in(tree)]
         if self.era:
