@@ -40,3 +40,8 @@ def test_a_program_that_only_looks_sees_no_row(package):
 
 def test_the_counts_in_the_docs_are_current():
     assert counts.table() in counts.PAGE.read_text(encoding="utf-8")
+
+
+def test_importing_the_shim_after_the_libraries_warns_of_nothing():
+    pytest.importorskip("sklearn")
+    assert run(sys.executable, "-c", "import scipy.stats, sklearn.svm, compatshim").stderr == ""

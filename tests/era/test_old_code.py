@@ -88,6 +88,14 @@ def test_workers_and_other_children_inherit_it_resolved(project):
     assert done.stderr.count("acts as torch 1.0.0") == 1
 
 
+def test_launched_ranks_get_it(project):
+    pytest.importorskip("torch")
+    project.write("train.py", "import os\nopen(f'rank{os.environ[\"RANK\"]}', 'w').write(str(is_old()))")
+    rendezvous = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
+    project.python("-m", "torch.distributed.run", "--nproc-per-node=2", *rendezvous, "train.py")
+    assert [(project.folder / f"rank{rank}").read_text() for rank in (0, 1)] == ["True", "True"]
+
+
 def test_set_era_in_a_script_says_what_it_cannot_reach(project):
     project.write("early.py")
     project.write("late.py", REPORT)
