@@ -160,6 +160,9 @@ def newer_calls():
     options = pick({}, {"is_causal": True}, {"attn_mask": tensor([2, 3], "float32") > 0}, {"scale": 0.5})
     query, key, value = (tensor([2, length, 4], "float32") for length in (2, 3, 3))
     yield "F.scaled_dot_product_attention", (query, key, value), options
+    mark = pick("disable", "disable()", "allow_in_graph", "assume_constant_result")
+    question = pick("is_compiling", "is_dynamo_compiling")
+    yield f"lambda x: torch.compiler.{mark}(lambda x: x + torch.compiler.{question}())(x)", (x,), {}
 
 
 def numpy_names():
