@@ -27,7 +27,7 @@ LINES = [
     ("torch.utils.data.RandomSampler(data), torch.stft(x, 8, return_complex=True), torch.fft.fft(x)", None, None),
     ("torch.ops.mine.op(x), torch.npu.synchronize(), torch.utils.checkpoint.checkpoint(f, x)", None, None),
     ("torch.sum(x, axis=1), np.sum(x, axis=1), torch.no_grad(), F.batch_norm(x, m, v, eps=1)", None, None),
-    ("from torch_geometric.data import Data", None, "torch.jit_names"),
+    ("from torch_geometric.data import Data", "", "torch.jit_names"),
     ("from torch_geometric.nn import GCNConv", None, None),
     ("from torch_scatter import scatter_add", "torch_scatter.missing", "torch_scatter.missing"),
 ]

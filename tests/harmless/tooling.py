@@ -54,8 +54,9 @@ def script():
 
 def trace():
     module = torch.jit._trace.trace(model, x)
+    graph = module.inlined_graph  # Its nodes do not keep it alive.
     # The operators, not the text: the tracer names its variables after the innermost frame's.
-    return [node.kind() for node in module.inlined_graph.nodes()], module(x)
+    return [node.kind() for node in graph.nodes()], module(x)
 
 
 def fx():

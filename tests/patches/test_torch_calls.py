@@ -105,3 +105,15 @@ def test_a_call_that_the_patch_cannot_judge_keeps_the_stock_error():
         torch.meshgrid()
     with pytest.raises(TypeError, match="clamp_"):
         torch.clamp_("not a tensor", 1)
+
+
+@pytest.mark.filterwarnings("ignore:.*[Bb]yte tensor")
+def test_every_attention_layer_reads_a_uint8_padding_mask_as_a_bool_one():
+    model = nn.Transformer(4, 2, 1, 1, 8, dropout=0.0)
+    x, mask = torch.randn(3, 1, 4), torch.tensor([[False, False, True]])
+    for call in (
+        lambda mask: model(x, x, src_key_padding_mask=mask, memory_key_padding_mask=mask),
+        lambda mask: model.encoder.layers[0](x, None, mask),
+        lambda mask: model.encoder.layers[0].self_attn(x, x, x, mask)[0],
+    ):
+        assert torch.equal(call(mask.byte()), call(mask))

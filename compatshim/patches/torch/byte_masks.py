@@ -71,8 +71,26 @@ def mend_attention(changes: Changes, torch: Any) -> None:
             changes.wrap(module, name, when=has_byte_mask, fix=with_bool_mask, after_failure=True)
 
 
+def mend_padding_masks(changes: Changes, nn: Any) -> None:
+    """In torch 1.13 each of these starts with a check of its own."""
+
+    def has_byte_mask(*args: Any, **kwargs: Any) -> bool:
+        return any(map(is_byte_mask, [*args, *kwargs.values()]))
+
+    def with_bool_masks(stock: Any, *args: Any, **kwargs: Any) -> Any:
+        return stock(*map(as_bool, args), **{name: as_bool(value) for name, value in kwargs.items()})
+
+    for layer in nn.MultiheadAttention, nn.TransformerEncoder, nn.TransformerEncoderLayer:
+        changes.wrap(layer, "forward", when=has_byte_mask, fix=with_bool_masks, after_failure=True)
+    changes.wrap(
+        nn.functional, "multi_head_attention_forward", when=has_byte_mask, fix=with_bool_masks, after_failure=True
+    )
+
+
 def apply(changes: Changes, torch: Any) -> None:
     mend_attention(changes, torch)
+    if (release(torch.__version__) or ())[:2] == (1, 13):
+        mend_padding_masks(changes, torch.nn)
     if (release(torch.__version__) or ()) >= (2, 1):
         mend_operators(changes, torch)
         mend_assignment(changes, torch)
@@ -107,7 +125,7 @@ PATCH = Patch(
         r"masked_select: expected BoolTensor",
         r"only bool and floating types of \w+ are supported",
     ],
-    releases=">=2.0",
+    releases=">=1.13",
     probe=has_fault,
     apply=apply,
     reproducer=reproduce,
