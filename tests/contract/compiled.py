@@ -36,6 +36,12 @@ def clamps(x):
     return torch.clip_(torch.clamp_max_(torch.clamp_min_(torch.clamp_(y, 0), 0.2), 0.7), 0.3)
 
 
+def reductions(x):
+    y = (x * 3).ceil() + (x * 3).floor() + (x * 3).round() + (x * 3).trunc() + x.clamp(0, 1) + x.clip(0, 1)
+    y = y + x.mean() + x.sum() + x.std() + x.var() + (x > 0).all() + (x > 0).any() + x.argsort() + x[None].squeeze(0)
+    return y + F.gelu(torch.where(x > 0.5, x, y)) + F.cross_entropy(x, x) + torch.meshgrid(x[0, 0], x[0, 1])[0]
+
+
 def norms(x):
     y = F.instance_norm(F.layer_norm(F.group_norm(F.conv1d(x, torch.ones(4, 4, 1)), 2), [4]))
     return torch.batch_norm(y, None, None, None, None, True, 0.1, 1e-5, False)
@@ -78,7 +84,7 @@ class Subclass(nn.TransformerEncoderLayer):
 
 
 PROGRAMS = {
-    **{it.__name__: it for it in (assignment, masks, clamps, norms, losses, autocast, spectra, asking)},
+    **{it.__name__: it for it in (assignment, masks, clamps, reductions, norms, losses, autocast, spectra, asking)},
     "asking in a module": Asking(),
     "a subclass": Subclass(4, 2, 4, dropout=0.0),
     "parameter list": lambda x: x + sum(PARAMETERS[1:]),
@@ -99,7 +105,7 @@ def outcome(program):
         with torch.no_grad():
             values = [compiled(X) for _ in range(2)][-1].tolist()
     except Exception as error:
-        return type(error).__name__
+        return type(error).__name__ if torch.__version__ >= "2.1" else "fails"  # 2.0 crashes on a missing name.
     return {"values": values, "counts": dict(counters["stats"])}
 
 

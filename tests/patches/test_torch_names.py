@@ -45,7 +45,7 @@ def test_star_imports_gain_only_the_jit_names_and_overwrite_nothing():
     exec("from torch.autograd.gradcheck import *; from torch.jit import *", names)
     assert names["script"] is torch.jit.script
     assert ("zero_gradients" in names) == (release(torch) < (1, 9))
-    assert names["load"] == "mine" or "load" in list(torch.jit.__all__ if release(torch) >= (2, 0) else ["load"])
+    assert names["load"] == "mine" or "load" in getattr(torch.jit, "__all__", ["load"])
 
 
 def test_subtracting_a_mask_is_mended_only_from_one():

@@ -3,9 +3,6 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-from compatshim.kit import original
-
-REFUSAL = "SyncBatchNorm expected input tensor to be on GPU"
 
 
 def apply(changes: Changes, torch: Any) -> None:
@@ -20,11 +17,6 @@ def apply(changes: Changes, torch: Any) -> None:
     changes.wrap(torch.nn.SyncBatchNorm, "forward", when=is_alone_on_the_cpu, fix=normalize_alone, raises=ValueError)
 
 
-def refuses_all_cpu_input(torch: Any) -> bool:
-    """Later releases refuse only what they would have to share, and word that differently."""
-    return REFUSAL in original(torch.nn.SyncBatchNorm.forward).__code__.co_consts
-
-
 def reproduce() -> None:
     import torch
 
@@ -35,13 +27,12 @@ def reproduce() -> None:
 
 PATCH = Patch(
     "torch.batch_norm_sync",
-    fault="On old releases SyncBatchNorm refuses CPU input, even with no other process to share statistics with.",
+    fault="Before torch 2.0 SyncBatchNorm refuses CPU input, even with no other process to share statistics with.",
     fix="Outside a process group it acts as a plain batch norm, as it does on newer releases.",
     remedy="Convert the model with `convert_sync_batchnorm` only for distributed training.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.SyncBatchNorm.html",
-    symptoms=[REFUSAL],
-    releases=">=1.8",
-    probe=refuses_all_cpu_input,
+    symptoms=["SyncBatchNorm expected input tensor to be on GPU"],
+    releases=">=1.8,<2",
     covered_by="torch.batch_norm",
     apply=apply,
     reproducer=reproduce,

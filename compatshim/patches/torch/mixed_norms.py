@@ -85,7 +85,7 @@ PATCH = Patch(
     remedy="Write `norm(x.float()).to(x.dtype)`.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.LayerNorm.html",
     symptoms=[
-        r"(?s)(layer|group|instance)_norm.*expected scalar type \w+ but found",
+        r"(?s)(layer|group|instance)_norm.*(expected scalar type \w+ but found|mixed dtype \(CPU\))",
         r"(?s)run_backward.*expected scalar type (BFloat16|Half) but found Float",
         r"\"(Layer|Group)Norm\w*\" not implemented for '(Half|BFloat16)'",
     ],
