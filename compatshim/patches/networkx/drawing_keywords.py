@@ -25,7 +25,7 @@ def taken_by(name: str) -> set[str]:
 
 
 def passes_unknown_keywords(name: str) -> Any:
-    return lambda G, *args, **options: not options.keys() <= taken_by(name)
+    return lambda G, *args, **options: hasattr(G, "__iter__") and not options.keys() <= taken_by(name)
 
 
 def reproduce() -> None:
