@@ -50,6 +50,8 @@ def faults(package):
                 continue
             try:
                 fault = fault_of(row)
+            except ModuleNotFoundError as error:  # A callable is listed at its later addresses too.
+                fault = None if row.kind in ("keyword", "positional") else repr(error)
             except Exception as error:
                 fault = repr(error)
             if fault:

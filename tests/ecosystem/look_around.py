@@ -24,7 +24,7 @@ def subjects_by_module(package):
 def guarded_import(name):
     try:
         return importlib.import_module(name)
-    except ImportError:
+    except (ImportError, NameError):  # The second where it needs a package that is absent.
         return None
 
 
@@ -45,9 +45,12 @@ def described(module, subject):
         for name in subject.split("."):
             try:
                 found = getattr(found, name, ABSENT)
-            except ImportError:  # How scikit-learn says that `load_boston` is gone.
+            except (ImportError, RuntimeError):  # How some libraries say that a name is gone.
                 return "refused"
-    facts = [str(getattr(found, name, "")) for name in ("__module__", "__qualname__")]
+    try:
+        facts = [str(getattr(found, name, "")) for name in ("__module__", "__qualname__")]
+    except ImportError:  # PyG's placeholder for a package that is absent.
+        facts = []
     return "absent" if found is ABSENT else (type(found).__name__, facts, [it.category.__name__ for it in caught])
 
 

@@ -2,9 +2,11 @@
 
 import importlib.util
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from stacks import STACKS
 from support import ROOT, run
 
 sys.path.insert(0, str(ROOT))
@@ -12,6 +14,7 @@ from tools.tables import counts
 from tools.tables.releases import DISTRIBUTIONS
 
 sys.path.pop(0)
+NEWEST = STACKS["ecosystem"].packages.replace("_", "-").split()
 QUICK = ("numpy", "scipy", "pandas", "sklearn", "skimage", "PIL", "matplotlib", "networkx", "h5py")
 
 
@@ -26,7 +29,11 @@ def output_of(script, package, *arguments):
     "package", [pytest.param(it, marks=[pytest.mark.matrix] * (it not in QUICK)) for it in DISTRIBUTIONS]
 )
 def test_every_row_is_served_or_really_gone(package):
-    assert output_of("check_rows.py", package) == []
+    faults = output_of("check_rows.py", package)
+    # Between two recorded releases a name may not have gone yet, or may have come back.
+    distribution = DISTRIBUTIONS[package]
+    is_newest = f"{distribution}=={version(distribution)}".replace("_", "-") in NEWEST
+    assert [it for it in faults if is_newest or "is listed as removed" not in it] == []
 
 
 @pytest.mark.parametrize(

@@ -89,11 +89,13 @@ def example(package: str, mends: list[Row]) -> tuple[str, str, str]:
             defined = [name for name, thing in had.modules[old].items() if thing.home in (old, row.successor)]
             kept = [name for name in defined if name in history(package)[-1].modules[row.successor]]
             moves += [(row.release, old, name, f"{row.successor}:{name}") for name in kept]
-    for since, module, name, successor in sorted(moves, key=lambda it: (release(it[0]), it[3][0] == "=", it)):
+    # Its release becomes the patch's gate, so an early private name beats a later public one.
+    moves.sort(key=lambda it: (release(it[0]), it[2][0] == "_", it[3][0] == "=", it))
+    for since, module, name, successor in moves:
         later = [it for it in history(package) if release(it.release) >= release(since)]
         is_gone = all(name not in it.modules.get(module, ()) for it in later)
         stays = successor[1:].isdigit() or all(it.get(Address(*successor.partition(":")[::2])) for it in later)
-        if name[0] != "_" and is_gone and stays:
+        if is_gone and stays:
             return since, f"{module}:{name}", successor
     raise LookupError(f"{package} has no move that could serve as its reproducer")
 

@@ -31,7 +31,7 @@ def asscalar(a: Any) -> Any:
 
 
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False, *, kind: Any = None) -> Any:
-    return np.isin(ar1, ar2, assume_unique=assume_unique, invert=invert, kind=kind).ravel()
+    return np.isin(ar1, ar2, assume_unique=assume_unique, invert=invert, kind=kind).reshape(-1)  # MXNet has no ravel.
 
 
 def issubclass_(arg1: Any, arg2: Any) -> bool:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import functools
 
-from compatshim import Call, Changes, Patch, Unavailable
+from compatshim import Changes, Patch, Unavailable
 from compatshim.kit import beside, resolve
 
 TYPE_CHECKING = False
@@ -30,13 +30,6 @@ def apply(changes: Changes, torchaudio: Any) -> None:
 
     for name in "load", "save":
         changes.wrap(torchaudio, name, when=only_soundfile_can, fix=through_soundfile, raises=ImportError)
-    changes.wrap(
-        torchaudio,
-        "load",
-        when=lambda *args, **kwargs: not {"normalization", "offset"}.isdisjoint(kwargs),
-        fix=lambda stock, *args, **kwargs: resolve(f"{__package__}._soundfile:load_as_in_0_7")(*args, **kwargs),
-        raises=TypeError,
-    )
 
 
 def reproduce() -> None:
@@ -60,10 +53,8 @@ PATCH = Patch(
         r"TorchCodec is required for (load|save)_with_torchcodec",
         r"Could not load libtorchcodec",
         r"'AudioMetaData' object is not subscriptable|cannot unpack non-iterable AudioMetaData",
-        r"\bload\(\) got an unexpected keyword argument '(normalization|offset)'",
     ],
     releases=">=2.9",
-    calls=[Call("torchaudio.load", keyword="normalization"), Call("torchaudio.load", keyword="offset")],
     apply=apply,
     rows=beside(__file__),
     reproducer=reproduce,

@@ -4,8 +4,8 @@ from compatshim.kit import beside, resolve
 
 
 def reproduce() -> None:
-    old = resolve("torchaudio.utils:download_asset")
-    assert old == resolve("torchaudio.utils:_download_asset")
+    old = resolve("torchaudio.functional:_add_noise_shaping")
+    assert old == resolve("torchaudio.functional.filtering:_add_noise_shaping")
 
 
 PATCH = Patch(
@@ -14,7 +14,7 @@ PATCH = Patch(
     fix="Leads each old form to the same definition in the installed release.",
     remedy="Use the successor that `compatshim scan` names.",
     link="https://pypi.org/project/torchaudio/#history",
-    releases=">=2.11",
+    releases=">=0.8",
     rows=beside(__file__),
     reproducer=reproduce,
 )
