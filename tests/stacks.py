@@ -8,6 +8,7 @@ from typing import NamedTuple
 UNAVAILABLE = (
     "(Lightning 2.1 or later|matplotlib|distutils|pkg_resources) is not installed"
     "|came with torch|Rotation is compiled|pandas 3 has the option|has no NumPy mode|this machine has a GPU"
+    "|the real torch_scatter is installed"
 )
 WITHOUT_TORCH = f"{UNAVAILABLE}|could not import 'torch'"
 
@@ -81,8 +82,8 @@ STACKS = {
     "torch-2.13": Stack(
         "3.11",
         "torch==2.13.0 numpy==2.4.6 torch_geometric==2.8.1 lightning-fabric==2.6.6 ipykernel",
-        ci=f"{KERNEL} {PYG} tests/harmless/test_deployments.py",
-        full=f"{TORCH} {DEVICE}",
+        ci=f"{TORCH} {KERNEL} {PYG} tests/harmless/test_deployments.py",
+        full=DEVICE,
     ),
     "torch-2.16": Stack(
         "3.12",

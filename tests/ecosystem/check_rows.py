@@ -50,10 +50,10 @@ def faults(package):
                 continue
             try:
                 fault = fault_of(row)
-            except ModuleNotFoundError as error:  # A callable is listed at its later addresses too.
-                fault = None if row.kind in ("keyword", "positional") else repr(error)
             except Exception as error:
-                fault = repr(error)
+                # A callable is also listed at the addresses that it got later.
+                is_too_early = isinstance(error, ModuleNotFoundError) and row.kind in ("keyword", "positional")
+                fault = None if is_too_early else repr(error)
             if fault:
                 yield f"{row.name}: {fault}"
     for row in catalogue.removed_rows(package):

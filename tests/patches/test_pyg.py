@@ -58,12 +58,16 @@ def test_every_tensor_moves():
 
 
 @pytest.mark.parametrize("target", [torch.int64, torch.bool, torch.complex64, torch.zeros(1, dtype=torch.int32)])
-def test_a_dtype_that_is_not_floating_gets_pygs_own_error(target):
-    with compatshim.disabled("*"), pytest.raises(TypeError) as stock:
-        graph().to(target)
-    with pytest.raises(TypeError) as ours:
-        graph().to(target)
-    assert str(ours.value) == str(stock.value)
+def test_a_dtype_that_is_not_floating_is_left_to_pyg(target):
+    def outcome():
+        try:
+            return graph().to(target).x.dtype  # PyG 1 takes any.
+        except TypeError as error:
+            return str(error)
+
+    with compatshim.disabled("*"):
+        stock = outcome()
+    assert outcome() == stock
 
 
 def test_errors_are_not_hidden():

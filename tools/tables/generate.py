@@ -16,12 +16,13 @@ from .rows import MARK, PATCHES, Row
 
 PATCH_FILE = """{mark}
 from compatshim import Patch
-from compatshim.kit import beside, resolve
+from compatshim.kit import beside, release, resolve
 
 
 def reproduce() -> None:
     old = resolve("{old}")
-    assert old == resolve("{new}")
+    if (release(resolve("{package}:__version__")) or ()) >= {numbers}:
+        assert old == resolve("{new}")
 
 
 PATCH = Patch(
@@ -115,5 +116,10 @@ def write_tables(package: str) -> None:
     if mends:
         since, old, new = example(package, mends)
         rows.write(folder / "moves.rows", mends)
-        facts = {"package": package, "distribution": DISTRIBUTIONS[package], "release": since, "old": old, "new": new}
-        (folder / "moves.py").write_text(PATCH_FILE.format(mark=MARK, **facts), encoding="utf-8")
+        write_patch(package, since, old, new)
+
+
+def write_patch(package: str, since: str, old: str, new: str) -> None:
+    facts = {"package": package, "distribution": DISTRIBUTIONS[package], "release": since, "old": old, "new": new}
+    text = PATCH_FILE.format(mark=MARK, numbers=release(since), **facts)
+    (PATCHES / package / "moves.py").write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from compatshim import Changes, Patch
+from compatshim import Changes, Patch, Unavailable
 from compatshim.kit import resolve
 
 TYPE_CHECKING = False
@@ -35,6 +35,8 @@ def apply(changes: Changes, _: None) -> None:
 
 def reproduce() -> None:
     torch, torch_scatter = resolve("torch"), resolve("torch_scatter")
+    if hasattr(torch_scatter, "__file__"):
+        raise Unavailable("the real torch_scatter is installed")
     source, index = torch.tensor([1.0, 2.0, -3.0]), torch.tensor([0, 0, 1])
     assert torch_scatter.scatter_add(source, index, 0, None, 3, 0).tolist() == [3, -3, 0]
     largest, position = torch_scatter.scatter_max(source, index, dim_size=3, fill_value=-9)
