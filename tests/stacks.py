@@ -73,10 +73,8 @@ STACKS = {
     "torch-2.1": Stack("3.10", "torch==2.1.2 numpy<2 setuptools", full=TORCH),
     "torch-2.3": Stack(
         "3.11",  # Its compiler refuses Python 3.12.
-        "torch==2.3.1 torchvision==0.18.1 numpy<2 torch_geometric==2.5.3 setuptools "
-        "transformers<5 timm lightning accelerate",
+        "torch==2.3.1 torchvision==0.18.1 numpy<2 torch_geometric==2.5.3 setuptools",
         full=f"{TORCH} {KERNEL} {PYG} {VISION} {DEVICE}",
-        harmless=CURRENT,
     ),
     "torch-2.6": Stack("3.12", "torch==2.6.0 numpy<2 setuptools", full=TORCH),
     "torch-2.13": Stack(

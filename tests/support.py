@@ -1,6 +1,7 @@
 """Runs programs in fresh interpreters."""
 
 import hashlib
+import importlib.util
 import os
 import subprocess
 import sys
@@ -36,6 +37,13 @@ def run(*command, cwd=None, check=True, timeout=300, input=None, **variables):
 
 def python(code, *flags, **options):
     return run(sys.executable, *flags, "-c", textwrap.dedent(code), **options)
+
+
+def needs(*modules):
+    """Skips the test, or the file, unless these are installed. It imports none: some crash without the shim."""
+    for module in modules:
+        if not importlib.util.find_spec(module):
+            pytest.skip(f"{module} is not installed", allow_module_level=True)
 
 
 def release(module):

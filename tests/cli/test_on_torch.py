@@ -2,6 +2,9 @@
 
 import json
 from importlib.metadata import version
+from importlib.util import find_spec
+
+import pytest
 
 NEW = int(version("torch").split(".")[0]) >= 2
 #: A line, and what covers it on torch 1.12 and on 2.16: None if it works, "" if nothing does.
@@ -34,6 +37,8 @@ LINES = [
 
 
 def test_scan(workspace):
+    if not version("torch").startswith(("1.12.", "2.16.")) or bool(find_spec("torch_geometric")) != NEW:
+        pytest.skip("the lines are listed for torch 1.12 without PyG, and 2.16 with it")
     workspace.write("model.py", "\n".join(line for line, _, _ in LINES))
     findings = json.loads(workspace.compatshim("scan", "--json", ".", status=1).stdout)["findings"]
     expected = [(line, patches[NEW]) for line, *patches in LINES if patches[NEW] is not None]

@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import json
 import math
+import re
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -64,6 +65,10 @@ EVERY_CASE = [
 def test_the_shim_gives_what_the_old_release_gave(package, case):
     found = results(package, "shim")
     assert found.keys() == answers(package).keys(), "run `python -m tools.tables.answers`"
+    if absent := re.fullmatch(
+        r"ModuleNotFoundError: No module named '(matplotlib|scipy)'", found[case].get("error", "")
+    ):
+        pytest.skip(f"the case also needs {absent[1]}")
     assert "error" not in found[case]
     assert differences(found[case]["value"], answers(package)[case]) == []
 

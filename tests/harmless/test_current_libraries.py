@@ -6,6 +6,7 @@ import pytest
 from support import run
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("library", ["transformers", "timm", "lightning", "accelerate", "torch_geometric"])
 def test_training_gives_the_same_bits_by_the_same_lines(library, tmp_path, report):
     def trained(shim):

@@ -4,7 +4,7 @@ import sys
 import textwrap
 
 import pytest
-from support import python, run
+from support import needs, python, run
 
 # The programs below never import compatshim themselves, unless they say so.
 MENDED = """
@@ -46,6 +46,7 @@ def test_a_subprocess(tmp_path):
 
 
 def test_a_jupyter_kernel(tmp_path):
+    needs("ipykernel")
     program = f"""
         from jupyter_client.manager import run_kernel
 

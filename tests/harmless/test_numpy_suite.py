@@ -1,6 +1,7 @@
 import re
 import sys
 
+import pytest
 from support import run
 
 #: NumPy's tests that a call which it once took is refused: a float as linspace's count, and NaN as a print threshold.
@@ -26,6 +27,7 @@ def verdicts(shim, folder):
     return sorted((test, verdict) for verdict, test in found)
 
 
+@pytest.mark.matrix
 def test_numpys_own_suite_differs_only_where_it_asserts_a_removal(tmp_path, report):
     stock, shimmed = verdicts(0, tmp_path), verdicts(1, tmp_path)
     assert len(stock) == len(shimmed) > 30_000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import python, release, run
+from support import needs, python, release, run
 
 SCRIPT = Path(__file__).with_name("tooling.py")
 LOADERS = {
@@ -19,6 +19,9 @@ if release(torch) >= (2, 3):
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_the_tool_gives_the_same_code_counts_and_bits(tool, tmp_path):
+    if tool == "onnx" and release(torch) >= (2, 0):
+        needs("onnx", "onnxscript")
+
     def result(shim):
         done = run(sys.executable, SCRIPT, tool, shim, cwd=tmp_path, COMPATSHIM=shim, TORCHINDUCTOR_CACHE_DIR=tmp_path)
         return json.loads(done.stdout.splitlines()[-1])

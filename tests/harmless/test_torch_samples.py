@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+import pytest
 from support import run
 
 #: The samples that may go from an error to a result.
@@ -18,6 +19,7 @@ def outcomes(shim):
     return dict(json.loads(line) for line in done.stdout.splitlines() if line.startswith('["'))
 
 
+@pytest.mark.matrix
 def test_torchs_own_samples_give_the_same_bits_gradients_errors_and_warnings(report):
     stock, shimmed = outcomes(0), outcomes(1)
     assert stock.keys() == shimmed.keys() and len(stock) > 2000

@@ -8,7 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import overlay, run
+from support import needs, overlay, run
+
+needs("torch", "torchvision", "scipy", "yaml", "requests", "tqdm")
 
 IN_CI = "gpytorch", "lightning"
 PROGRAMS = [

@@ -2,7 +2,9 @@
 
 import textwrap
 
-from support import python
+from support import needs, python
+
+needs("mxnet")
 
 
 def with_mxnet(code):

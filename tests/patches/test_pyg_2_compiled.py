@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import overlay, run
+from support import needs, overlay, run
+
+needs("torch_scatter", "torch_sparse")
 
 
 @pytest.mark.parametrize("version", ["2.0.3", "2.2.0"])

@@ -5,9 +5,11 @@ import signal
 import sys
 
 import pytest
-from support import python, run
+from support import needs, python, run
 
 from compatshim.patches.triton import _elf, _linker
+
+needs("triton", "torch", "pygame")
 
 OSMESA = """
 import ctypes
