@@ -5,6 +5,9 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 import pytest
+from support import needs
+
+needs("torch")
 
 NEW = int(version("torch").split(".")[0]) >= 2
 #: A line, and what covers it on torch 1.12 and on 2.16: None if it works, "" if nothing does.

@@ -1,8 +1,9 @@
 import pytest
-import torch
+
+torch = pytest.importorskip("torch")
 
 # Not importorskip: a wheel without the extension must fail these tests.
-from compatshim.kernel.cpu import _native, back_end
+from compatshim.kernel.cpu import _native, back_end  # noqa: E402
 
 
 @pytest.fixture(params=_native.instruction_sets(), scope="module")
