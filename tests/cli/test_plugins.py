@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, needs
 
 #: The example mends a fault that the catalogue mends too.
 WITHOUT_OURS = {"COMPATSHIM_DISABLE": "yaml.load_without_loader"}
@@ -39,6 +39,7 @@ def test_the_example_plugin_beside_broken_ones(workspace, tmp_path):
 
 
 def test_a_warning_names_the_module_that_came_too_early(workspace):
+    needs("torch")
     workspace.write("early_model.py", "from torch import batch_norm")
     workspace.write("late_model.py", "from torch import batch_norm")
     done = workspace.start(

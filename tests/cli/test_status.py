@@ -3,7 +3,7 @@ import platform
 import sys
 
 import pytest
-from support import python
+from support import needs, python
 
 SHAKY = """
 from compatshim import Patch
@@ -16,6 +16,7 @@ PATCHES = [on("a_crasher"), on("a_raiser"), on("a_quitter"), on("absent"), on("c
 
 
 def test_real_states_whatever_the_targets_do(widgets):
+    needs("torch")
     widgets.plugin("shaky", SHAKY)
     widgets.module("a_crasher", "import ctypes; ctypes.string_at(0)")
     widgets.module("a_raiser", "raise OSError('no driver')")

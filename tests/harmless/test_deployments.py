@@ -6,6 +6,8 @@ import textwrap
 import pytest
 from support import needs, python, run
 
+needs("torch")
+
 # The programs below never import compatshim themselves, unless they say so.
 MENDED = """
     import torch
