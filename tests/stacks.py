@@ -80,8 +80,8 @@ STACKS = {
     "torch-2.13": Stack(
         "3.11",
         "torch==2.13.0 numpy==2.4.6 torch_geometric==2.8.1 lightning-fabric==2.6.6 ipykernel",
-        ci=f"{TORCH} {KERNEL} {PYG} tests/harmless/test_deployments.py",
-        full=DEVICE,
+        ci=f"{KERNEL} {PYG} tests/harmless/test_deployments.py",
+        full=f"{TORCH} {DEVICE}",
     ),
     "torch-2.16": Stack(
         "3.12",
