@@ -78,7 +78,7 @@ def mend_padding_masks(changes: Changes, nn: Any) -> None:
         return any(map(is_byte_mask, [*args, *kwargs.values()]))
 
     def with_bool_masks(stock: Any, *args: Any, **kwargs: Any) -> Any:
-        return stock(*map(as_bool, args), **{name: as_bool(value) for name, value in kwargs.items()})
+        return stock(*mapped(as_bool, args), **mapped(as_bool, kwargs))
 
     for layer in nn.MultiheadAttention, nn.TransformerEncoder, nn.TransformerEncoderLayer:
         changes.wrap(layer, "forward", when=has_byte_mask, fix=with_bool_masks, after_failure=True)
@@ -89,9 +89,10 @@ def mend_padding_masks(changes: Changes, nn: Any) -> None:
 
 def apply(changes: Changes, torch: Any) -> None:
     mend_attention(changes, torch)
-    if (release(torch.__version__) or ())[:2] == (1, 13):
+    installed = release(torch.__version__) or ()
+    if installed[:2] == (1, 13):
         mend_padding_masks(changes, torch.nn)
-    if (release(torch.__version__) or ()) >= (2, 1):
+    if installed >= (2, 1):
         mend_operators(changes, torch)
         mend_assignment(changes, torch)
 
