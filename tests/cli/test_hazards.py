@@ -19,8 +19,9 @@ from compatshim.cli.scan.project import Project
         ("parser.add_argument('--no-cuda', default=True)", []),
         ("parser.add_argument('--local_rank')", []),
         ("torch.load(path, map_location='cuda')", [CUDA, LOAD]),
-        ("if args.use_gpu:\n    net.cuda()", []),
-        ("torch.cuda.manual_seed(0)", []),
+        ("torch.zeros(1, device='cuda')", [CUDA]),
+        ("dist.init_process_group('nccl')", [CUDA]),
+        ("torch.save({'model': model.state_dict(), 'args': args}, f)\ntorch.load(f)", [LOAD]),
         ("state = {'model': deepcopy(model).half()}\ntorch.save(state, path)", [OBJECT]),
         ("parser.add_argument('--cuda', action='store_true')", []),
         ("dist.init_process_group(backend='nccl')", [CUDA]),
@@ -48,4 +49,23 @@ def test_a_switch_counts_only_if_no_file_looks_for_a_gpu(tmp_path):
     (tmp_path / "main.py").write_text("parser.add_argument('--no_cuda', action='store_true')")
     assert [it.name for _, it in Project([str(tmp_path)], era="").hazards] == ["--no_cuda"]
     (tmp_path / "trainer.py").write_text("use = torch.cuda.is_available() and not args.no_cuda")
+    assert Project([str(tmp_path)], era="").hazards == []
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("if args.use_gpu:\n    net.cuda()", [(CUDA, True)]),
+        ("torch.device('cuda' if torch.cuda.is_available() else 'cpu')\ntorch.cuda.manual_seed(0)", []),
+        ("parser.add_argument('--local_rank', '--local-rank')", []),
+    ],
+)
+def test_what_is_guarded_and_what_is_no_hazard_at_all(source, expected):
+    assert [(it.kind, it.guarded) for it in hazards_in(ast.parse(source))] == expected
+
+
+def test_a_switch_does_not_count_in_the_file_that_looks_for_a_gpu(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "parser.add_argument('--use_cuda', default=True)\nuse = torch.cuda.is_available()"
+    )
     assert Project([str(tmp_path)], era="").hazards == []

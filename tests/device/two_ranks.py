@@ -21,6 +21,7 @@ def main(rank):
     pairs = (out, want[mine]), (part.grad, x.grad[mine]), (shared.weight.grad * 2, whole.weight.grad)
     assert all(torch.allclose(*pair, atol=1e-4) for pair in [*pairs, (shared.running_var, whole.running_var)])
     distributed.barrier()
+    distributed.destroy_process_group()
     os._exit(0)  # A gloo thread can abort Python's shutdown: pytorch/pytorch#190489.
 
 

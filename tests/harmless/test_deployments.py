@@ -81,6 +81,7 @@ def test_two_torchrun_ranks_train_with_ddp(tmp_path):
         assert weights[0] == weights[1] and (model[1].bias - 3).abs().max() < 0.05
         open(f"rank{torch.distributed.get_rank()}", "w").close()
         torch.distributed.barrier()
+        torch.distributed.destroy_process_group()
         import os; os._exit(0)  # A gloo thread can abort Python's shutdown: pytorch/pytorch#190489.
     """
     rendezvous = "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"
