@@ -8,8 +8,8 @@ import torch
 import torch_scatter
 import torch_sparse
 
-from compatshim.patches.torch_scatter import _scatter, _segment_csr
-from compatshim.patches.torch_sparse._tensor import SparseTensor
+from compatshim.standins.torch_scatter import _scatter, _segment_csr
+from compatshim.standins.torch_sparse._tensor import SparseTensor
 
 #: Nodes, edges and features.
 GRAPHS = (2_708, 10_556, 16), (20_000, 200_000, 64)

@@ -1,4 +1,4 @@
-"""Finds declarations: our own in patches/<package>/<what>.py, and plugins' through their entry points."""
+"""Finds declarations: our own in <folder>/<package>/<what>.py, and plugins' through their entry points."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
-PATCHES_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "patches")
+_OUR_FOLDER = os.path.dirname(os.path.dirname(__file__))
 #: A package's behaviours sit in this folder of its own, and are loaded only under an era or for a listing.
 ERA_FOLDER = "era"
 
@@ -31,12 +31,18 @@ def era_patches(package: str | None = None) -> Iterator[Patch]:
 def _patches_in(modules: list[str]) -> Iterator[Patch]:
     for module in modules:
         try:
-            __import__(f"compatshim.patches.{module}")
-            patches = _declared_by(sys.modules[f"compatshim.patches.{module}"])
+            patches = _declared_by(own_module(module))
         except Exception as error:
             reporting.failure(f"{module} could not be loaded", error)
         else:
             yield from patches
+
+
+def own_module(name: str) -> Any:
+    """Imports one of our modules by its name below the folder of packages, such as a patch's id."""
+    full_name = f"compatshim.{state.packages[name.partition('.')[0]].folder}.{name}"
+    __import__(full_name)
+    return sys.modules[full_name]
 
 
 def own_ids() -> list[str]:
@@ -68,7 +74,7 @@ def rows_of(patch: Patch) -> Iterator[Row]:
 
 def removed_table(package: str) -> Table | None:
     """What the package has removed and no patch gives back. The successor of each row is its remedy."""
-    path = os.path.join(PATCHES_FOLDER, package, "removed.rows")
+    path = os.path.join(_folder_of(package), "removed.rows")
     return Table(path) if os.path.exists(path) else None
 
 
@@ -85,9 +91,14 @@ def _declared_by(source: Any) -> list[Patch]:
     return patches
 
 
-def _modules_in(*folders: str) -> list[str]:
+def _folder_of(package: str) -> str:
+    declared = state.packages.get(package) or state.Package(package)
+    return os.path.join(_OUR_FOLDER, declared.folder, package)
+
+
+def _modules_in(package: str, *folders: str) -> list[str]:
     try:
-        files = sorted(os.listdir(os.path.join(PATCHES_FOLDER, *folders)))
+        files = sorted(os.listdir(os.path.join(_folder_of(package), *folders)))
     except FileNotFoundError:
         return []
-    return [".".join([*folders, file[:-3]]) for file in files if file.endswith(".py") and file[0] not in "_."]
+    return [".".join([package, *folders, file[:-3]]) for file in files if file.endswith(".py") and file[0] not in "_."]

@@ -12,7 +12,8 @@ INTERPRETER = "python"
 class Package:
     """A package that has patches.
 
-    name          its folder in patches/, and the first part of its patches' ids
+    name          the first part of its patches' ids
+    folder        the folder of compatshim in which it has a folder of that name
     imports       the modules whose import loads those patches; by default `name`
     lacks_names   the modules in which a look-up that misses loads them, where loading at the import would cost too much
     stands_in     the top-level modules whose absence loads them too, because one of them supplies it
@@ -25,6 +26,7 @@ class Package:
         self,
         name: str,
         *,
+        folder: str = "patches",
         imports: "Sequence[str] | None" = None,
         lacks_names: "Sequence[str]" = (),
         stands_in: "Sequence[str]" = (),
@@ -33,6 +35,7 @@ class Package:
         compilers: "Sequence[str]" = (),
     ) -> None:
         self.name = name
+        self.folder = folder
         self.imports = (name,) if imports is None else tuple(imports)
         self.lacks_names = tuple(lacks_names)
         self.stands_in = tuple(stands_in)

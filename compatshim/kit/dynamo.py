@@ -72,11 +72,14 @@ class _MethodHider(hook.Watcher):
             del attributes[name]
 
 
+_SKIPPED_PARTS = tuple(f"compatshim.{part}." for part in ("engine", "era", "kit", "patches", "standins"))
+
+
 class _Marker(hook.Watcher):
     def after(self, module: Any, late: bool) -> None:
         if skip := skip_code():
             for name, ours in sys.modules.copy().items():
-                if name.startswith(("compatshim.engine.", "compatshim.era.", "compatshim.kit.", "compatshim.patches.")):
+                if name.startswith(_SKIPPED_PARTS):
                     _mark(ours, name, skip)
 
 

@@ -38,7 +38,7 @@ PACKAGES = [
     Package("mxnet"),
     Package("triton"),
     Package("pkg_resources", distribution="setuptools", stands_in=["pkg_resources"]),
-    Package("torch_scatter", stands_in=["torch_scatter"]),
-    Package("torch_sparse", stands_in=["torch_sparse"]),
-    Package("torch_cluster", stands_in=["torch_cluster"]),
+    Package("torch_scatter", folder="standins", stands_in=["torch_scatter"]),
+    Package("torch_sparse", folder="standins", stands_in=["torch_sparse"]),
+    Package("torch_cluster", folder="standins", stands_in=["torch_cluster"]),
 ]

@@ -99,7 +99,7 @@ def test_undo_restores_the_identical_objects(id):
 
 @pytest.mark.parametrize("patch", lifecycle.patches(), ids=lambda patch: patch.id)
 def test_the_declaration_is_complete(patch):
-    assert patch.trial_variables() or patch.reproducer.__module__ == f"compatshim.patches.{patch.id}"
+    assert patch.trial_variables() or patch.reproducer.__module__.split(".", 2)[2] == patch.id
     assert patch.fault and patch.fix and patch.remedy and patch.link.startswith("https://")
     assert patch.releases or patch.probe or patch.rows or patch.if_missing or patch.trial_variables()
     assert not any(re.search(symptom, "") for symptom in patch.symptoms)

@@ -16,7 +16,9 @@ import types
 
 
 def declaration(id):
-    return importlib.import_module(f"compatshim.patches.{id}").PATCH
+    from compatshim.engine.catalogue import own_module
+
+    return own_module(id).PATCH
 
 
 def reproduce(id):

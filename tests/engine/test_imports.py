@@ -15,7 +15,8 @@ MAY_IMPORT = {
     "startup": {"engine"},
     "era": {"engine", "kit"},
     "device": {"engine", "kit", "era", "kernel"},
-    "patches": {"engine", "kit", "era", "device", "kernel"},
+    "standins": {"engine", "kit", "era"},
+    "patches": {"engine", "kit", "era", "device", "kernel", "standins"},
     "cli": {"engine", "kit", "era", "kernel", "startup"},
 }
 FILES = {

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from compatshim import Changes, Patch
 
-from .._missing import names_of, supply_package
+from ...standins._supply import names_of, supply_package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import sys
 
 from compatshim import Changes, Patch
 
-from .._missing import names_of
+from ...standins._supply import names_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

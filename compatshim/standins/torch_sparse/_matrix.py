@@ -1,21 +1,16 @@
-"""A sparse matrix whose entries may each hold a tensor, or no value at all."""
+"""A sparse matrix whose entries may each hold a tensor, or no value at all. The other modules work on it."""
 
 from __future__ import annotations
 
-import functools
-from typing import Any, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._missing import needs_the_real
-from . import _arithmetic, _sampling, _structure
 from ._storage import SparseStorage
 
-__all__ = ["SparseTensor"]
 
-
-class _Matrix:
+class Matrix:
     def __init__(
         self,
         row: Tensor | None = None,
@@ -87,9 +82,6 @@ class _Matrix:
     def csr(self) -> tuple[Tensor, Tensor, Any]:
         return self.storage.rowptr(), self.storage.col(), self.storage.value()
 
-    def csc(self) -> tuple[Tensor, Tensor, Any]:
-        return _structure.t(self).csr()
-
     def _value_or_ones(self, dtype: Any = None) -> Tensor:
         value = self.storage.value()
         return torch.ones(self.nnz(), dtype=dtype, device=self.device()) if value is None else value
@@ -103,10 +95,6 @@ class _Matrix:
 
     def to_torch_sparse_csr_tensor(self, dtype: Any = None) -> Tensor:
         return torch.sparse_csr_tensor(*self.csr()[:2], self._value_or_ones(dtype), self.sizes())
-
-    def to_torch_sparse_csc_tensor(self, dtype: Any = None) -> Tensor:
-        transposed = _structure.t(self)
-        return torch.sparse_csc_tensor(*transposed.csr()[:2], transposed._value_or_ones(dtype), self.sizes())
 
     def to_scipy(self, layout: str | None = None, dtype: Any = None) -> Any:
         import scipy.sparse
@@ -147,17 +135,6 @@ class _Matrix:
     def is_quadratic(self) -> bool:
         return self.size(0) == self.size(1)
 
-    def sparse_resize(self, sparse_sizes: Sequence[int]) -> Any:
-        return _structure.with_entries(self, *self.coo()[:2], slice(None), sparse_sizes)
-
-    def sparse_reshape(self, num_rows: int, num_cols: int) -> Any:
-        cells = self.size(0) * self.size(1)
-        num_cols = cells // num_rows if num_cols == -1 else num_cols
-        assert cells % num_cols == 0 and num_rows in (-1, cells // num_cols), "the number of cells cannot change"
-        flat = self.storage._keys()
-        row = torch.div(flat, num_cols, rounding_mode="floor")
-        return _structure.with_entries(self, row, flat % num_cols, slice(None), (cells // num_cols, num_cols))
-
     # Values.
 
     def has_value(self) -> bool:
@@ -181,9 +158,6 @@ class _Matrix:
 
     def coalesce(self, reduce: str = "sum") -> Any:
         return self.from_storage(self.storage.coalesce(reduce))
-
-    def is_symmetric(self) -> bool:
-        return self == _structure.t(self)
 
     def to_symmetric(self, reduce: str = "sum") -> Any:
         row, col, value = self.coo()
@@ -249,62 +223,14 @@ class _Matrix:
         return self.to("cuda" if device is None else device, non_blocking=non_blocking)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, SparseTensor) or (self.sizes(), self.has_value()) != (
+        if not isinstance(other, Matrix) or (self.sizes(), self.has_value()) != (
             other.sizes(),
             other.has_value(),
         ):
             return False
         return all(mine is None or torch.equal(mine, theirs) for mine, theirs in zip(self.coo(), other.coo()))
 
-    def __getitem__(self, index: Any) -> Any:
-        items = list(index) if isinstance(index, tuple) else [index]
-        for place, item in enumerate(items):
-            if item is Ellipsis:
-                items[place : place + 1] = [slice(None)] * (self.dim() - len(items) + 1)
-        out = self
-        for dim, item in enumerate(items):
-            if isinstance(item, int):
-                out = _structure.select(out, dim, item)
-            elif not isinstance(item, slice) or item != slice(None):
-                out = _structure.index_select(out, dim, torch.arange(self.size(dim), device=self.device())[item])
-        return out
-
     def __repr__(self) -> str:
         parts = [f"{name}={it!r}" for name, it in zip(("row", "col", "val"), self.coo()) if it is not None]
         parts.append(f"size={tuple(self.sizes())}, nnz={self.nnz()}, density={100 * self.density():.02f}%")
         return "SparseTensor(" + (",\n" + " " * len("SparseTensor(")).join(parts) + ")"
-
-
-class SparseTensor(_Matrix):
-    """TorchScript compiles only what stands here, which is all that PyG 1.7 to 2.0 need for their import."""
-
-    @torch.jit.unused
-    def size(self, dim: int) -> int:
-        return self.sizes()[dim]
-
-
-def _add_methods() -> None:
-    methods: dict[str, Any] = {}
-    for module, names in (
-        (_structure, _structure.METHODS),
-        (_arithmetic, [*_arithmetic.__all__, "spmm", "spspmm"]),
-        (_sampling, _sampling.METHODS),
-    ):
-        methods.update({name: getattr(module, name) for name in names})
-    for name in "add", "mul":
-        methods.update(
-            {f"__{name}__": methods[name], f"__r{name}__": methods[name], f"__i{name}__": methods[name + "_"]}
-        )
-    methods["__matmul__"] = methods["matmul"]
-    methods.update(dict.fromkeys(["type", "type_as", "to_device"], _Matrix.to))
-    methods["device_as"] = lambda self, tensor, non_blocking=False: self.to(tensor.device)
-    casts = {name: getattr(torch, name) for name in "bfloat16 bool double float half int long short".split()}
-    for name, destination in {**casts, "byte": torch.uint8, "char": torch.int8, "cpu": "cpu"}.items():
-        methods[name] = functools.partialmethod(_Matrix.to, destination)
-    for name in "partition", "reverse_cuthill_mckee":
-        methods[name] = needs_the_real("torch_sparse", name)
-    for name, method in methods.items():
-        setattr(_Matrix, name, method)
-
-
-_add_methods()

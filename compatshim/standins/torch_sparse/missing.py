@@ -6,7 +6,7 @@ from typing import Any
 
 from compatshim import Changes, Patch
 
-from .._missing import names_of, needs_the_real, supply_package
+from .._supply import names_of, needs_the_real, supply_package
 
 #: Compiled code that has no counterpart here: METIS, and the samplers of PyG's rarer loaders.
 ABSENT_FUNCTIONS = "partition", "reverse_cuthill_mckee"

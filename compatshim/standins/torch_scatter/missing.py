@@ -4,7 +4,7 @@ from typing import Any
 
 from compatshim import Changes, Patch
 
-from .._missing import names_of, supply_package
+from .._supply import names_of, supply_package
 
 FAMILIES = "scatter", "segment_coo", "segment_csr", "composite"
 

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import builtins
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ..torch_scatter._scatter import scatter
 from ..torch_scatter._segment_coo import segment_coo
+from ._matrix import Matrix
 from ._ranges import places_in, positions_in
-
-if TYPE_CHECKING:
-    from ._tensor import _Matrix as SparseTensor
 
 __all__ = "add add_ add_nnz add_nnz_ matmul max mean min mul mul_ mul_nnz mul_nnz_ sum".split()
 
 
-def _for_each_entry(src: SparseTensor, other: Tensor) -> Tensor:
+def _for_each_entry(src: Matrix, other: Tensor) -> Tensor:
     """From a dense column or row."""
     row, col, _ = src.coo()
     if other.shape[:2] == (src.size(0), 1):
@@ -28,28 +26,28 @@ def _for_each_entry(src: SparseTensor, other: Tensor) -> Tensor:
     raise ValueError(f"Size mismatch: Expected ({src.size(0)}, 1, ...) or (1, {src.size(1)}, ...), got {other.size()}.")
 
 
-def _common_sizes(first: SparseTensor, second: SparseTensor) -> list[int]:
+def _common_sizes(first: Matrix, second: Matrix) -> list[int]:
     return list(map(builtins.max, first.sparse_sizes(), second.sparse_sizes()))
 
 
-def add_nnz(src: SparseTensor, other: Tensor, layout: str | None = None) -> SparseTensor:
+def add_nnz(src: Matrix, other: Tensor, layout: str | None = None) -> Matrix:
     value = src.storage.value()
     return src.set_value(other + 1 if value is None else value + other.to(value.dtype), layout)
 
 
-def mul_nnz(src: SparseTensor, other: Tensor, layout: str | None = None) -> SparseTensor:
+def mul_nnz(src: Matrix, other: Tensor, layout: str | None = None) -> Matrix:
     value = src.storage.value()
     return src.set_value(other if value is None else value * other.to(value.dtype), layout)
 
 
-def add(src: SparseTensor, other: Any) -> SparseTensor:
+def add(src: Matrix, other: Any) -> Matrix:
     if isinstance(other, Tensor):
         return add_nnz(src, _for_each_entry(src, other))
     row, col, value = (None if a is None or b is None else torch.cat([a, b]) for a, b in zip(src.coo(), other.coo()))
     return type(src)(row, None, col, value, _common_sizes(src, other)).coalesce()
 
 
-def mul(src: SparseTensor, other: Any) -> SparseTensor:
+def mul(src: Matrix, other: Any) -> Matrix:
     if isinstance(other, Tensor):
         return mul_nnz(src, _for_each_entry(src, other))
     if not all(it.has_value() and it.is_coalesced() for it in (src, other)):
@@ -61,23 +59,23 @@ def mul(src: SparseTensor, other: Any) -> SparseTensor:
     return type(src)(row[shared], None, col[shared], value[shared] * other_value[place[shared]], sizes)
 
 
-def add_(src: SparseTensor, other: Tensor) -> SparseTensor:
+def add_(src: Matrix, other: Tensor) -> Matrix:
     return src.set_value_(add(src, other).storage.value())
 
 
-def mul_(src: SparseTensor, other: Tensor) -> SparseTensor:
+def mul_(src: Matrix, other: Tensor) -> Matrix:
     return src.set_value_(mul(src, other).storage.value())
 
 
-def add_nnz_(src: SparseTensor, other: Tensor, layout: str | None = None) -> SparseTensor:
+def add_nnz_(src: Matrix, other: Tensor, layout: str | None = None) -> Matrix:
     return src.set_value_(add_nnz(src, other, layout).storage.value())
 
 
-def mul_nnz_(src: SparseTensor, other: Tensor, layout: str | None = None) -> SparseTensor:
+def mul_nnz_(src: Matrix, other: Tensor, layout: str | None = None) -> Matrix:
     return src.set_value_(mul_nnz(src, other, layout).storage.value())
 
 
-def _reduce(src: SparseTensor, dim: int | None, how: str) -> Tensor:
+def _reduce(src: Matrix, dim: int | None, how: str) -> Tensor:
     value = src._value_or_ones()
     if dim is None:
         return getattr(value, how)()
@@ -89,23 +87,23 @@ def _reduce(src: SparseTensor, dim: int | None, how: str) -> Tensor:
     return scatter(value, src.coo()[1 - dim], 0, None, src.size(1 - dim), how)
 
 
-def sum(src: SparseTensor, dim: int | None = None) -> Tensor:
+def sum(src: Matrix, dim: int | None = None) -> Tensor:
     return _reduce(src, dim, "sum")
 
 
-def mean(src: SparseTensor, dim: int | None = None) -> Tensor:
+def mean(src: Matrix, dim: int | None = None) -> Tensor:
     return _reduce(src, dim, "mean")
 
 
-def min(src: SparseTensor, dim: int | None = None) -> Tensor:
+def min(src: Matrix, dim: int | None = None) -> Tensor:
     return _reduce(src, dim, "min")
 
 
-def max(src: SparseTensor, dim: int | None = None) -> Tensor:
+def max(src: Matrix, dim: int | None = None) -> Tensor:
     return _reduce(src, dim, "max")
 
 
-def matmul(src: SparseTensor, other: Any, reduce: str = "sum") -> Any:
+def matmul(src: Matrix, other: Any, reduce: str = "sum") -> Any:
     if isinstance(other, Tensor):
         return spmm(src, other, reduce)
     if isinstance(other, type(src)):
@@ -113,7 +111,7 @@ def matmul(src: SparseTensor, other: Any, reduce: str = "sum") -> Any:
     raise ValueError(f"cannot multiply a SparseTensor by a {type(other).__name__}")
 
 
-def spmm(src: SparseTensor, other: Tensor, reduce: str = "sum") -> Tensor:
+def spmm(src: Matrix, other: Tensor, reduce: str = "sum") -> Tensor:
     """`other` may have batch axes in front."""
     row, col, value = src.coo()
     value = None if value is None else value.to(other.dtype)
@@ -131,7 +129,7 @@ def spmm(src: SparseTensor, other: Tensor, reduce: str = "sum") -> Tensor:
     return out.view(src.size(0), *by_node.shape[1:]).transpose(0, -2).contiguous()
 
 
-def spspmm(src: SparseTensor, other: SparseTensor, reduce: str = "sum") -> SparseTensor:
+def spspmm(src: Matrix, other: Matrix, reduce: str = "sum") -> Matrix:
     """As in the compiled package, the product has no gradient."""
     if reduce not in ("sum", "add"):
         raise NotImplementedError(f"the product of two SparseTensors cannot be reduced by {reduce!r}")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Mapping, Sequence
+from typing import Mapping, Sequence
 
 import torch
 from torch import Tensor
 
+from ._matrix import Matrix
 from ._ranges import places_in, positions_in, stable_order
 from ._structure import with_entries
-
-if TYPE_CHECKING:
-    from ._tensor import _Matrix as SparseTensor
 
 METHODS = "random_walk", "saint_subgraph", "sample", "sample_adj"
 
@@ -50,21 +48,19 @@ def _edges_among(pointers: Tensor, index: Tensor, owners: Tensor, others: Tensor
     return place[is_inside], other_place[is_inside], positions[is_inside]
 
 
-def sample(src: SparseTensor, num_neighbors: int, subset: Tensor | None = None) -> Tensor:
+def sample(src: Matrix, num_neighbors: int, subset: Tensor | None = None) -> Tensor:
     nodes = slice(None) if subset is None else subset
     starts, degrees = src.storage.rowptr()[:-1][nodes], src.storage.rowcount()[nodes]
     return src.storage.col()[starts.unsqueeze(1) + _below(degrees.unsqueeze(1).expand(-1, num_neighbors))]
 
 
-def sample_adj(
-    src: SparseTensor, subset: Tensor, num_neighbors: int, replace: bool = False
-) -> tuple[SparseTensor, Tensor]:
+def sample_adj(src: Matrix, subset: Tensor, num_neighbors: int, replace: bool = False) -> tuple[Matrix, Tensor]:
     place, picked = draw_positions(src.storage.rowptr(), subset, num_neighbors, replace)
     nodes, col = _add_nodes(subset, src.storage.col()[picked])
     return with_entries(src, place, col, picked, (subset.numel(), nodes.numel())), nodes
 
 
-def saint_subgraph(src: SparseTensor, node_idx: Tensor) -> tuple[SparseTensor, Tensor]:
+def saint_subgraph(src: Matrix, node_idx: Tensor) -> tuple[Matrix, Tensor]:
     row, col, picked = _edges_among(src.storage.rowptr(), src.storage.col(), node_idx, node_idx)
     value, size = src.storage.value(), node_idx.numel()
     # Left in this order even if `node_idx` is not sorted, so that the entries and `picked` correspond.
@@ -77,7 +73,7 @@ def random_step(rowptr: Tensor, col: Tensor, nodes: Tensor) -> tuple[Tensor, Ten
     return nodes.index_put((place,), col[picked]), torch.full_like(nodes, -1).index_put((place,), picked)
 
 
-def random_walk(src: SparseTensor, start: Tensor, walk_length: int) -> Tensor:
+def random_walk(src: Matrix, start: Tensor, walk_length: int) -> Tensor:
     walk = [start]
     for _ in range(walk_length):
         walk.append(random_step(src.storage.rowptr(), src.storage.col(), walk[-1])[0])

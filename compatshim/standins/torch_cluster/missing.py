@@ -4,7 +4,7 @@ from typing import Any
 
 from compatshim import Changes, Patch
 
-from .._missing import names_of, supply_package
+from .._supply import names_of, supply_package
 
 SUBMODULES = {
     "fps": lambda: names_of("torch_cluster._points", "fps"),

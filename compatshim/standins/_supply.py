@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from ..engine.catalogue import own_module
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Mapping, NoReturn
@@ -34,9 +36,8 @@ def supply_package(
 
 
 def names_of(module: str, names: str = "") -> dict[str, Any]:
-    """Those names of a module under compatshim.patches; by default, its `__all__`."""
-    __import__(f"compatshim.patches.{module}")
-    source = sys.modules[f"compatshim.patches.{module}"]
+    """Returns those names of one of our modules, such as "torch_scatter._scatter"; by default, its `__all__`."""
+    source = own_module(module)
     return {name: getattr(source, name) for name in names.split() or source.__all__}
 
 
