@@ -37,11 +37,11 @@ def activate() -> None:
         stored = "" if "COMPATSHIM_ERA" in settings.INHERITED else f" It is set in {settings.FILE}."
         print(f"compatshim: {error}{stored}", file=sys.stderr, flush=True)
         os._exit(2)  # Python would print an exception from a .pth file, and go on.
-    from . import old_code, script
+    from . import places, script
 
     if not is_starting_up:
         _warn_of_what_has_run("import compatshim")
-    elif path := old_code.main_script():
+    elif path := places.main_script():
         script.take_over(path)
 
 

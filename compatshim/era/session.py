@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..engine import settings
-from . import old_code
+from . import old_code, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,11 +39,11 @@ def _set_roots(old: Sequence[str]) -> None:
     projects, named = _inherited(given)
     if named is None:
         named = [path for entry in old for path in _paths(entry)]
-    script = old_code.main_script()
+    script = places.main_script()
     if script is not None:
-        projects.append(old_code.project_around(script if os.path.isdir(script) else os.path.dirname(script)))
+        projects.append(places.project_around(script if os.path.isdir(script) else os.path.dirname(script)))
     elif not projects:
-        projects.append(old_code.project_around(os.path.realpath(os.curdir)))
+        projects.append(places.project_around(os.path.realpath(os.curdir)))
     projects = list(dict.fromkeys(projects))
     old_code.set_roots([*projects, *named])
     os.environ["COMPATSHIM_OLD"] = given
@@ -51,8 +51,16 @@ def _set_roots(old: Sequence[str]) -> None:
 
 
 def _paths(entry: str) -> list[str]:
+    """Give the real paths that an entry of COMPATSHIM_OLD stands for. Raises a ValueError for an unknown name."""
+    entry = entry.strip()
+    if not entry:
+        return []
+    if "/" in entry or os.sep in entry or entry in (".", ".."):
+        return [os.path.realpath(os.path.expanduser(entry))]
+    from .distributions import paths_of
+
     try:
-        return old_code.resolve_old([entry])
+        return [os.path.realpath(path) for path in paths_of(entry)]
     except ValueError:
         if "COMPATSHIM_OLD" not in settings.INHERITED and entry in settings.OLD:
             return []  # It was stored, and has been uninstalled since; the environment's Python must still start.
