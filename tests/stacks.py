@@ -43,7 +43,7 @@ TOOLING = "tests/harmless/test_tooling.py"
 CURRENT = "tests/harmless/test_current_libraries.py"
 REFERENCE = "tests/reference"
 DEVICE = "tests/device"
-COMMANDS = "tests/cli tests/setup"
+COMMANDS = "tests/cli tests/setup tests/training"
 LIBRARIES = "tests/libraries"
 
 STACKS = {

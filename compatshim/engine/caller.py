@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _ENGINE_FOLDER = os.path.dirname(__file__) + os.sep
 _OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_PLUMBING = ("importlib", "_frozen_importlib", "_frozen_importlib_external", "wrapt")
+_PLUMBING = ("importlib", "_frozen_importlib", "_frozen_importlib_external", "wrapt", "compatshim_recorder")
 _FORWARDING_METHODS = ("__getattr__", "__getattribute__")
 _MOST_ANSWERS = 4096
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any, Iterable
 
 #: A frame of these acts for whoever called it.
-_GO_BETWEENS = ("compatshim", "torch", "torchvision", "torch_geometric", "typing", "wrapt")
+_GO_BETWEENS = ("compatshim", "compatshim_recorder", "torch", "torchvision", "torch_geometric", "typing", "wrapt")
 #: The attribute that marks an object made by old code. It is plain data, so that it survives a pickle.
 MARK = "_era"
 

@@ -13,6 +13,7 @@ MAY_IMPORT = {
     "kit": {"engine"},
     "kernel": {"engine"},
     "startup": {"engine"},
+    "training": set(),
     "era": {"engine", "kit"},
     "device": {"engine", "kit", "era", "kernel"},
     "standins": {"engine", "kit", "era"},
