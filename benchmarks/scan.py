@@ -11,10 +11,10 @@ import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
-from compatshim.cli import isolated
-from compatshim.cli.scan import verdicts
-from compatshim.cli.scan.findings import Judge
-from compatshim.cli.scan.project import Project
+from compatshim.isolation import isolated
+from compatshim.project.code import Codebase
+from compatshim.scan import verdicts
+from compatshim.scan.findings import Judge
 
 LINES = 100_000
 LIMIT = 5
@@ -55,11 +55,11 @@ def time_answers(importer, questions):
 def main():
     warnings.simplefilter("ignore")
     paths = sys.argv[1:] or sample()
-    project = Project(paths, era="")
+    project = Codebase(paths, era="")
     unread = {it.file for it in project.skipped}
     files = [file for file in project.files if file.endswith(".py") and file not in unread]
     parsing = min(timed(lambda: parse(files))[0] for _ in range(ROUNDS))
-    reading = min(timed(lambda: Project(files, era="").questions())[0] for _ in range(ROUNDS))
+    reading = min(timed(lambda: Codebase(files, era="").questions())[0] for _ in range(ROUNDS))
     sys.path.append(str(Path(__file__).parent))
     from scan import time_answers as job  # By a name that the other process can import.
 

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from compatshim.cli.setup.project import Project
+from compatshim.project.project import Project
 
 ROUNDS = 3
 

@@ -11,12 +11,10 @@ from typing import Any, NoReturn
 
 from .. import CompatShimWarning, PatchError, __version__
 from ..engine.selection import nearest
+from ..project import SetupError
 from ..startup.installer import InstallError
-from . import UsageError, doctor, explain, install, status, terminal, uninstall
+from . import UsageError, doctor, explain, install, scan, setup, status, terminal, uninstall
 from .run import command as run
-from .scan import command as scan
-from .setup import SetupError
-from .setup import command as setup
 
 COMMANDS: dict[str, Any] = {
     "setup": setup,

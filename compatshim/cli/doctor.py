@@ -11,11 +11,14 @@ import traceback
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Iterator, NamedTuple
+from fnmatch import fnmatchcase
+from typing import Iterator, NamedTuple, Sequence
 
+from ..diagnose import declared
 from ..engine import control, selection
 from ..engine.declaration import Patch, Unavailable
-from . import declared, isolated, terminal, worker
+from ..isolation import isolated, worker
+from . import UsageError, terminal
 
 EXAMPLES = """\
   compatshim doctor
@@ -50,7 +53,7 @@ def seconds(text: str) -> float:
 
 
 def run(arguments: Namespace) -> int:
-    patches = declared.matching(arguments.globs)
+    patches = matching(arguments.globs)
     widths = max(len(patch.id) for patch in patches), max(map(len, STYLES))
     results = []
     for patch, verdict, reason in examine(patches, arguments.timeout):
@@ -127,3 +130,16 @@ def something_is_missing(error: Exception) -> bool:
     if isinstance(error, ModuleNotFoundError):
         return "." not in (error.name or ".")  # A missing submodule is a fault of its package.
     return isinstance(error, (ImportError, OSError)) and "cannot open shared object file" in str(error)
+
+
+def matching(globs: Sequence[str]) -> list[Patch]:
+    """A package's name stands for all its patches. A glob that matches nothing is a usage error."""
+    known = declared.patches()
+    chosen = set()
+    for glob in filter(None, (part.strip() for part in ",".join(globs).split(","))):
+        found = [patch.id for patch in known if fnmatchcase(patch.id, glob) or patch.id.startswith(f"{glob}.")]
+        if not found:
+            nearest = declared.nearest(glob, [it.id for it in known])
+            raise UsageError(f"no patch matches {glob!r}; the nearest is {nearest}")
+        chosen.update(found)
+    return [patch for patch in known if patch.id in chosen or not chosen]

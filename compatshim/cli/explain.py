@@ -11,11 +11,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
 
+from ..diagnose import declared, logs, remedies, row_symptoms, symptoms
+from ..diagnose.left_alone import FAULTS, LeftAlone
+from ..diagnose.symptoms import Fault
 from ..engine.rows import Row
 from ..era.behaviour import Behaviour
-from . import UsageError, declared, logs, remedies, row_symptoms, symptoms, terminal
-from .left_alone import FAULTS, LeftAlone
-from .symptoms import Fault
+from . import UsageError, terminal
 
 EXAMPLES = """\
   compatshim explain torch.autocast_exit

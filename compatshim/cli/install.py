@@ -11,8 +11,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from ..engine import settings
-from ..startup import installer
-from . import options, settings_file, terminal
+from ..startup import installer, settings_file
+from . import options, terminal
 
 EXAMPLES = """\
   compatshim install
@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     if done.detour:
         print(f"{done.detour}, so a .pth file is used.")
     print(f"{'Installed' if done.changed else 'Already installed'} in {done.file}")
-    if flags := options.as_flags({name: stored[name] for name in stored if f"--{name}" in options.NAMES}):
+    if flags := settings_file.as_flags(stored):
         print(f"Stored in {settings.FILE}:")
         terminal.print_table(list(flags.items()))
     return 0

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ..engine import settings
+from ..startup.settings_file import SEPARATORS, as_flags
 from . import UsageError
 
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -17,7 +18,6 @@ _FLAGS: dict[str, dict[str, Any]] = {
 }
 #: Each of these takes a value.
 NAMES = tuple(f"--{name}" for name in _FLAGS)
-_SEPARATORS = {"old": ",", "trust": os.pathsep}
 
 
 def add(parser: ArgumentParser, *names: str) -> None:
@@ -28,7 +28,7 @@ def add(parser: ArgumentParser, *names: str) -> None:
 def given(arguments: Namespace) -> dict[str, Any]:
     """The flags that were given, checked, as the settings file holds them. An empty one is there, and empty."""
     values = {name: value for name in _FLAGS if (value := getattr(arguments, name, None)) is not None}
-    for name, separator in _SEPARATORS.items():
+    for name, separator in SEPARATORS.items():
         if name in values:
             values[name] = [entry.strip() for entry in separator.join(values[name]).split(separator) if entry.strip()]
     if values.get("era"):
@@ -40,10 +40,6 @@ def given(arguments: Namespace) -> dict[str, Any]:
     if "trust" in values:
         values["trust"] = [_existing("--trust", folder) for folder in values["trust"]]
     return values
-
-
-def as_flags(values: dict[str, Any]) -> dict[str, str]:
-    return {f"--{name}": _SEPARATORS[name].join(it) if name in _SEPARATORS else it for name, it in values.items()}
 
 
 def put_in_force(values: dict[str, Any]) -> None:

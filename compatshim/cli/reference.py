@@ -6,10 +6,10 @@ import argparse
 from itertools import groupby
 from pathlib import Path
 
+from ..diagnose.left_alone import FAULTS
+from ..diagnose.symptoms import Fault
 from ..engine import catalogue
 from .explain import fields
-from .left_alone import FAULTS
-from .symptoms import Fault
 
 INTRODUCTION = """\
 # Patch reference

@@ -12,9 +12,11 @@ from collections import Counter
 from typing import Any
 
 from .. import __version__, kernel
+from ..diagnose import declared
 from ..engine import control, versions
 from ..engine.state import INTERPRETER
-from . import declared, isolated, terminal, worker
+from ..isolation import isolated, worker
+from . import terminal
 from .routes import routes
 
 EXAMPLES = """\

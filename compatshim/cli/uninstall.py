@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..startup import installer
-from . import settings_file
+from ..startup import installer, settings_file
 
 EXAMPLES = """\
   compatshim uninstall

@@ -13,11 +13,10 @@ from .dates import OLDEST_TORCH, Era, parse_era
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import ast
     from types import CodeType
     from typing import Iterable, Sequence
 
-__all__ = ["Era", "activate", "changed_lines", "compile_as_old", "parse_era", "set_era"]
+__all__ = ["Era", "activate", "compile_as_old", "parse_era", "set_era"]
 
 _MOST_MODULES_NAMED = 5
 
@@ -67,13 +66,6 @@ def set_era(era: str, old: Iterable[str | os.PathLike[str]] = ()) -> None:
     same_era = previous is not None and session.era is not None and previous.day == session.era.day
     if not (same_era and roots == _roots()):
         _warn_of_what_has_run(f"set_era({era!r})")
-
-
-def changed_lines(tree: ast.Module, era: str | Era) -> list[tuple[int, str]]:
-    """(line, behaviour id) for each line whose meaning has changed since the era, as far as the source tells."""
-    from .changed import find
-
-    return find(tree, era if isinstance(era, Era) else parse_era(era))
 
 
 def compile_as_old(source: str, filename: str, mode: str = "exec") -> CodeType:

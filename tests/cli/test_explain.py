@@ -5,7 +5,8 @@ import sys
 import pytest
 from support import ROOT
 
-from compatshim.cli import logs, reference, symptoms
+from compatshim.cli import reference
+from compatshim.diagnose import logs, symptoms
 from compatshim.engine import catalogue
 
 

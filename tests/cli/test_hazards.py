@@ -4,8 +4,8 @@ import ast
 
 import pytest
 
-from compatshim.cli.scan.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OBJECT, hazards_in
-from compatshim.cli.scan.project import Project
+from compatshim.project.code import Codebase
+from compatshim.source.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OBJECT, hazards_in
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_unguarded_hazards(source, expected):
 
 def test_a_switch_counts_only_if_no_file_looks_for_a_gpu(tmp_path):
     (tmp_path / "main.py").write_text("parser.add_argument('--no_cuda', action='store_true')")
-    assert [it.name for _, it in Project([str(tmp_path)], era="").hazards] == ["--no_cuda"]
+    assert [it.name for _, it in Codebase([str(tmp_path)], era="").hazards] == ["--no_cuda"]
     (tmp_path / "trainer.py").write_text("use = torch.cuda.is_available() and not args.no_cuda")
-    assert Project([str(tmp_path)], era="").hazards == []
+    assert Codebase([str(tmp_path)], era="").hazards == []
 
 
 @pytest.mark.parametrize(
@@ -68,4 +68,4 @@ def test_a_switch_does_not_count_in_the_file_that_looks_for_a_gpu(tmp_path):
     (tmp_path / "main.py").write_text(
         "parser.add_argument('--use_cuda', default=True)\nuse = torch.cuda.is_available()"
     )
-    assert Project([str(tmp_path)], era="").hazards == []
+    assert Codebase([str(tmp_path)], era="").hazards == []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import run
 
-from compatshim.cli.setup import own_wheel
+from compatshim.environment import own_wheel
 
 SHOW = "from compatshim.engine import settings as s; print(s.ERA, s.OLD, s.TRUSTED_FOLDERS)"
 

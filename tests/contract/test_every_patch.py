@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support import run
 
-from compatshim.cli import symptoms
+from compatshim.diagnose import symptoms
 from compatshim.engine import lifecycle, state
 
 

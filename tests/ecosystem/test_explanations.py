@@ -6,7 +6,7 @@ import warnings
 import pytest
 from support import release
 
-from compatshim.cli import symptoms
+from compatshim.diagnose import symptoms
 
 pandas = pytest.importorskip("pandas")
 pytestmark = pytest.mark.skipif(release(pandas) < (3,), reason="earlier releases take some of these")

@@ -17,8 +17,26 @@ MAY_IMPORT = {
     "era": {"engine", "kit"},
     "device": {"engine", "kit", "era", "kernel"},
     "standins": {"engine", "kit", "era"},
-    "patches": {"engine", "kit", "era", "device", "kernel", "standins"},
-    "cli": {"engine", "kit", "era", "kernel", "startup"},
+    "patches": {"engine", "kit", "era", "device", "kernel", "source", "standins"},
+    "isolation": {"engine", "source"},
+    "source": {"engine", "era", "isolation"},
+    "diagnose": {"engine", "era", "patches"},
+    "project": {"engine", "era", "patches", "source", "diagnose", "environment"},
+    "scan": {"engine", "era", "startup", "source", "isolation", "diagnose", "project"},
+    "environment": {"engine", "era", "startup", "patches", "source", "isolation", "diagnose", "project"},
+    "cli": {
+        "engine",
+        "era",
+        "kernel",
+        "startup",
+        "patches",
+        "source",
+        "isolation",
+        "diagnose",
+        "project",
+        "scan",
+        "environment",
+    },
 }
 FILES = {
     ".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in sorted((ROOT / "compatshim").rglob("*.py"))

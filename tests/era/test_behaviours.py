@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from support import ROOT, run
 
-from compatshim.era import changed_lines, parse_era
+from compatshim.era import parse_era
 from compatshim.era.compiler import behaviours
+from compatshim.source.changed import changed_lines
 
 pytest.importorskip("torchvision", minversion="0.17")
 
@@ -55,8 +56,8 @@ def test_the_example_differs_today_exactly_where_the_behaviour_is_applied(outcom
 )
 def test_a_changed_line_is_found_in_the_source(line, id):
     tree = ast.parse(f"import random, torch, numpy as np, torch.nn.functional as F\n{line}")
-    assert changed_lines(tree, "2019-06") == ([(2, id)] if id else [])
-    assert changed_lines(tree, "torch-2.16") == []
+    assert changed_lines(tree, parse_era("2019-06")) == ([(2, id)] if id else [])
+    assert changed_lines(tree, parse_era("torch-2.16")) == []
 
 
 def test_the_manual_has_the_current_table():

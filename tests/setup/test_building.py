@@ -12,7 +12,8 @@ import pytest
 from support import environment, run
 
 from compatshim import __version__
-from compatshim.cli.setup import own_wheel, tables
+from compatshim.environment import own_wheel
+from compatshim.patches import tables
 
 VERSIONS = "import einops, helper, fast, stale, brittle, gym, own, sys\n"
 VERSIONS += "print(*(it.__version__ for it in (einops, helper, fast, stale, brittle, gym, sys.modules['compatshim'])))"

@@ -7,8 +7,8 @@ from datetime import datetime
 import pytest
 from support import environment
 
-from compatshim.cli.setup import dating
-from compatshim.cli.setup.project import Project
+from compatshim.project import dating
+from compatshim.project.project import Project
 
 PINS = "# für a V100\ntorch==1.8.1+cu111  # note\nsklearn\ntimm \\\n  ==0.3.2 --hash=sha256:00\n"
 SAME_NEEDS = {

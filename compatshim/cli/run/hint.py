@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import traceback
 
-from .. import remedies, symptoms, terminal
-from ..left_alone import FAULTS, LeftAlone
+from ...diagnose import remedies, symptoms
+from ...diagnose.left_alone import FAULTS, LeftAlone
+from .. import terminal
 
 
 def hint_for(error: Exception) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from compatshim import Changes
 from compatshim.engine import reporting, state
-from compatshim.era import changed_lines, session
+from compatshim.era import session
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.old_code import is_old
@@ -21,7 +21,8 @@ DIVIDING_CALLS = {"div": "torch.era.integer_division", "floor_divide": "torch.er
 
 
 def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
-    from compatshim.era import changed, syntax
+    from compatshim.era import syntax
+    from compatshim.source import changed
 
     assert session.era is not None
     try:
@@ -29,7 +30,7 @@ def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
     except SyntaxError:  # A notebook's cell with magics in it.
         return []
     source = changed.Source(tree)
-    found = set(changed_lines(tree, session.era))
+    found = set(changed.changed_lines(tree, session.era))
     for node in source.nodes():
         is_call = source.kind(node) == "Call" and source.keyword(node, "rounding_mode") is None
         id = DIVISIONS.get(source.symbol(node)) or (is_call and DIVIDING_CALLS.get(source.last_name(node).rstrip("_")))

@@ -1,1 +1,0 @@
-"""`compatshim scan`: sources -> uses -> verdicts from the installed releases -> report."""

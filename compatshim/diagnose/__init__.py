@@ -1,0 +1,1 @@
+"""From an error to its cause and its remedy."""

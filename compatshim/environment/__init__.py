@@ -1,0 +1,1 @@
+"""Plans, builds and locks a project's environment with uv."""

@@ -1,0 +1,101 @@
+"""Chooses the release of torch, and a Python that it has wheels for."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+from ..project import SetupError
+from .uv import Refused, Uv, clean_environment
+
+#: The later the Python, the less of the old code runs on it; but torch drops the early ones.
+_PREFERRED = ("3.12", "3.11", "3.10", "3.13", "3.9", "3.8", "3.14")
+_ASK_VERSION = "import json, sys; print(json.dumps(sys.version_info[:3]))"
+
+
+class Interpreter(NamedTuple):
+    path: str
+    version: str
+
+    @property
+    def minor(self) -> str:
+        return self.version.rpartition(".")[0]
+
+
+def without_torch(uv: Uv, python: str | None) -> Interpreter:
+    python = python or "{}.{}".format(*sys.version_info)
+    return _find(uv, python) or _download(uv, python)
+
+
+def with_torch(uv: Uv, torch: str | None, python: str | None) -> tuple[str, Interpreter]:
+    wanted = "torch" + (f"=={torch}" + ".*" * (torch.count(".") < 2) if torch else "")
+    if python:
+        interpreter = without_torch(uv, python)
+        if version := _torch_for(uv, wanted, interpreter.minor):
+            return version, interpreter
+        raise SetupError(f"the index has no wheel of {wanted} for Python {interpreter.version}; try without --python")
+
+    running = "{}.{}".format(*sys.version_info)
+    offered = {}
+    for minor in dict.fromkeys([running] * (sys.version_info < (3, 13)) + [*_PREFERRED, running]):
+        # Torch drops old Pythons, so their last torch is not the newest.
+        if version := _torch_for(uv, wanted if torch else _newest_torch(uv), minor):
+            offered[minor] = version
+            if found := _find(uv, minor):
+                return version, found
+    if not offered:
+        raise SetupError(f"the index has no wheel of {wanted} for this machine and any Python from 3.8 on")
+    minor, version = next(iter(offered.items()))
+    return version, _download(uv, minor)
+
+
+def _newest_torch(uv: Uv) -> str:
+    release = uv.newest({"torch": ""}, python_version="3.13").get("torch")
+    return str(release or "torch")
+
+
+def _torch_for(uv: Uv, wanted: str, minor: str) -> str | None:
+    release = uv.newest({"torch": wanted[len("torch") :]}, wheels=True, python_version=minor).get("torch")
+    return release.version if release else None
+
+
+def _find(uv: Uv, request: str) -> Interpreter | None:
+    if "{}.{}.{}.".format(*sys.version_info).startswith(f"{request}."):
+        return Interpreter(os.path.realpath(sys.executable), "{}.{}.{}".format(*sys.version_info))
+    path = next(_paths(uv, request), None)
+    if path is None:
+        return None
+    done = subprocess.run([path, "-I", "-c", _ASK_VERSION], capture_output=True, env=clean_environment())
+    if done.returncode:
+        raise SetupError(f"{path} does not start")
+    version = json.loads(done.stdout)
+    if version < [3, 8]:
+        raise SetupError(f"compatshim needs Python 3.8 or later, and {path} is older")
+    return Interpreter(path, ".".join(map(str, version)))
+
+
+def _paths(uv: Uv, request: str) -> Iterator[str]:
+    if os.sep in request:
+        yield os.path.abspath(request)
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"), "versions")  # uv sees only the active one.
+    if re.fullmatch(r"[\d.]+", request):
+        yield from map(str, [*pyenv.glob(f"{request}/bin/python"), *pyenv.glob(f"{request}.*/bin/python")])
+    try:
+        yield uv.run("python", "find", "--system", "--no-project", "--", request).strip()
+    except Refused:
+        return
+
+
+def _download(uv: Uv, request: str) -> Interpreter:
+    try:
+        uv.run("python", "install", "--no-bin", "--", request, show_progress=True)
+    except SetupError as error:
+        raise SetupError(f"Python {request} is not installed, and uv cannot download it: {error}") from None
+    if found := _find(uv, request):
+        return found
+    raise SetupError(f"uv cannot find Python {request}")

@@ -1,0 +1,1 @@
+"""Forecasts, from the source, whether a project runs on the installed releases."""
