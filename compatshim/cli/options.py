@@ -31,7 +31,7 @@ def given(arguments: Namespace) -> dict[str, Any]:
     for name, separator in SEPARATORS.items():
         if name in values:
             values[name] = [entry.strip() for entry in separator.join(values[name]).split(separator) if entry.strip()]
-    if values.get("era"):
+    if settings.era_named(values.get("era", "")):
         _check_era(values["era"], "--era")
     if "old" in values:
         values["old"] = [
@@ -49,6 +49,7 @@ def put_in_force(values: dict[str, Any]) -> None:
     for name, setting in {"era": "ERA", "old": "OLD", "device": "DEVICE", "trust": "TRUSTED_FOLDERS"}.items():
         if name in values:
             setattr(settings, setting, values[name])
+    settings.ERA = settings.era_named(settings.ERA)
     if settings.ERA:
         _check_era(settings.ERA, "COMPATSHIM_ERA" if "COMPATSHIM_ERA" in os.environ else settings.FILE)
 

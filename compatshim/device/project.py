@@ -10,7 +10,9 @@ def is_asking(*_: object, **__: object) -> bool:
     """Ignores its arguments, so that it can be the `when` of any wrapper."""
     for frame in caller.frames():
         file = frame.f_code.co_filename
-        return old_code.is_old(file) or (caller.module_of(frame) == "__main__" and not frame.f_globals.get("__file__"))
+        return old_code.is_in_the_project(file) or (
+            caller.module_of(frame) == "__main__" and not frame.f_globals.get("__file__")
+        )
     return False
 
 

@@ -13,7 +13,12 @@ OFF = ("0", "false", "no", "off")
 #: Never in the working folder or the project, where a downloaded file could grant trust.
 FILE = os.path.join(sys.prefix, "compatshim.json")
 FILE_FORMAT = 1
-_FILE_KEYS = {"era": str, "old": list, "device": str, "trust": list, "hint": bool}
+_FILE_KEYS = {"era": str, "era_limits": list, "old": list, "device": str, "trust": list, "hint": bool}
+
+#: As an era, this means that there is none.
+NO_ERA = "none"
+#: Tells a child process which environment stores the era. COMPATSHIM_ERA would count as the user's own choice.
+ERA_HOME_VARIABLE = "COMPATSHIM_ERA_HOME"
 
 #: Our variables as they were before activation rewrote them for child processes.
 INHERITED = {name: os.environ[name] for name in os.environ if name.startswith("COMPATSHIM")}
@@ -42,10 +47,27 @@ def word(name: str) -> str:
     return os.environ.get(name, "").strip().lower()
 
 
-def _entries(key: str, separator: str) -> "list[str]":
+def era_named(text: str) -> str:
+    """Give the era as it is written, or nothing if the text says that there is none."""
+    return "" if text.strip().lower() == NO_ERA else text.strip()
+
+
+def _stored_era() -> "tuple[str, dict[str, Any]]":
+    """Give the environment that stores the era, and its settings. A parent process's counts if ours has no era."""
+    parents = INHERITED.get(ERA_HOME_VARIABLE)
+    if "era" in STORED or "era_limits" in STORED or not parents:
+        return sys.prefix, STORED
+    try:
+        stored = read_file(os.path.join(parents, os.path.basename(FILE)))
+    except (OSError, ValueError):
+        return sys.prefix, STORED
+    return parents, stored
+
+
+def _entries(key: str, separator: str, stored: "dict[str, Any]") -> "list[str]":
     """A variable beats the file, even an empty one."""
     variable = f"COMPATSHIM_{key.upper()}"
-    entries = INHERITED[variable].split(separator) if variable in INHERITED else STORED.get(key, [])
+    entries = INHERITED[variable].split(separator) if variable in INHERITED else stored.get(key, [])
     return [entry for entry in entries if entry.strip()]
 
 
@@ -56,11 +78,20 @@ try:
 except (OSError, ValueError) as error:
     STORED, FILE_PROBLEM = {}, f"{FILE} is ignored: {error}"
 
-ERA: str = INHERITED.get("COMPATSHIM_ERA", STORED.get("era", "")).strip()
-OLD = [entry.strip() for entry in _entries("old", ",")]
+#: ERA_HOME is the environment that stores the era, and ERA_LIMITS are the first and last day that its evidence allows.
+#: Both are empty for an era that the user has named for this run.
+ERA_LIMITS: "list[str]"
+if "COMPATSHIM_ERA" in INHERITED:
+    ERA_HOME, _era_settings, ERA_LIMITS = "", STORED, []
+    ERA = era_named(INHERITED["COMPATSHIM_ERA"])
+else:
+    ERA_HOME, _era_settings = _stored_era()
+    ERA_LIMITS = _era_settings.get("era_limits", [])
+    ERA = era_named(_era_settings.get("era", ERA_LIMITS[-1] if ERA_LIMITS else ""))
+OLD = [entry.strip() for entry in _entries("old", ",", _era_settings)]
 DEVICE: str = INHERITED.get("COMPATSHIM_DEVICE", STORED.get("device", "")).strip()
 #: Absolute from the start, so that a later chdir moves no trust.
-TRUSTED_FOLDERS = [os.path.realpath(os.path.expanduser(folder)) for folder in _entries("trust", os.pathsep)]
+TRUSTED_FOLDERS = [os.path.realpath(os.path.expanduser(folder)) for folder in _entries("trust", os.pathsep, STORED)]
 
 
 def strict() -> bool:

@@ -81,3 +81,4 @@ warned: "set[str]" = set()
 #: "file:line" by patch id and row. None until `usage.start`, because a look at the stack takes time.
 first_uses: "dict[tuple[str, str], str] | None" = None
 use_listeners: "list[Callable[[str, str, str], None]]" = []
+threads_only_trying: "list[int]" = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
+
 from . import state
 
 TYPE_CHECKING = False
@@ -18,8 +20,20 @@ def start(on_first_use: Callable[[str, str, str], None] | None = None) -> dict[t
     return state.first_uses
 
 
+class Paused:
+    """A block in which this thread only tries something, which is no use."""
+
+    def __enter__(self) -> None:
+        state.threads_only_trying.append(get_ident())
+
+    def __exit__(self, *_: object) -> None:
+        state.threads_only_trying.remove(get_ident())
+
+
 def record(patch_id: str, row: str = "") -> None:
     if state.first_uses is not None and (patch_id, row) not in state.first_uses:
+        if get_ident() in state.threads_only_trying:
+            return
         from . import caller
 
         place = state.first_uses[patch_id, row] = caller.place()

@@ -9,14 +9,15 @@ import os
 import sys
 
 from . import session
-from .dates import OLDEST_TORCH, Era, parse_era
+from .dates import OLDEST_TORCH, Era, parse_era, parse_limits
+from .stopping import EraInDoubt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Iterable, Sequence
 
-__all__ = ["Era", "activate", "compile_as_old", "parse_era", "set_era"]
+__all__ = ["Era", "EraInDoubt", "activate", "compile_as_old", "parse_era", "set_era"]
 
 _MOST_MODULES_NAMED = 5
 
@@ -29,11 +30,11 @@ def activate() -> None:
         return
     is_starting_up = getattr(getattr(sys.modules.get("site"), "__spec__", None), "_initializing", False)
     try:
-        _begin(settings.ERA, settings.OLD)
+        _begin(settings.ERA, settings.OLD, settings.ERA_HOME, settings.ERA_LIMITS)
     except ValueError as error:
         if not is_starting_up:
             raise
-        stored = "" if "COMPATSHIM_ERA" in settings.INHERITED else f" It is set in {settings.FILE}."
+        stored = "" if not settings.ERA_HOME else f" It is set in {settings.FILE}."
         print(f"compatshim: {error}{stored}", file=sys.stderr, flush=True)
         os._exit(2)  # Python would print an exception from a .pth file, and go on.
     from . import places, script
@@ -47,7 +48,7 @@ def activate() -> None:
 def set_era(era: str, old: Iterable[str | os.PathLike[str]] = ()) -> None:
     """Give old code the behaviour of its time from now on, here and in child processes.
 
-    era  "2020", "2020-03", "2020-03-17" or "torch-1.4"
+    era  "2020", "2020-03", "2020-03-17" or "torch-1.4"; "none" ends the era
     old  old code beyond the project: paths, which hold a slash, and names of installed distributions
 
     It reaches modules that are imported later, and a notebook's later cells. It warns of old code that is
@@ -60,6 +61,9 @@ def set_era(era: str, old: Iterable[str | os.PathLike[str]] = ()) -> None:
     entries = [entry if isinstance(entry, str) else os.path.abspath(entry) for entry in old]
     if settings.SWITCHED_OFF:
         reporting.warn(f"set_era({era!r}) has no effect, because COMPATSHIM is off")
+        return
+    if not settings.era_named(str(era)):
+        _end()
         return
     previous, roots = session.era, _roots()
     _begin(era, [*settings.OLD, *(entry for entry in entries if entry not in settings.OLD)])
@@ -81,26 +85,38 @@ def compile_as_old(source: str, filename: str, mode: str = "exec") -> CodeType:
 def _roots() -> list[str]:
     from . import old_code
 
-    return list(old_code.roots)
+    return list(old_code.roots.paths)
 
 
-def _begin(text: str, old: Sequence[str]) -> None:
+def _begin(text: str, old: Sequence[str], home: str = "", limits: Sequence[str] = ()) -> None:
     from ..engine import catalogue, lifecycle, reporting, settings, state
-    from . import loader, runners, runtime
+    from . import helpers, loader, runners
 
-    era, is_first = parse_era(text), session.era is None
-    is_news = not session.is_inherited(era.text) and text != settings.STORED.get("era")
-    session.begin(era, old)
+    era, is_first = parse_era(text), not helpers.are_published()
+    is_news = not home and not session.is_inherited(era.text)
+    had_limits = session.limits is not None
+    session.begin(era, old, home, parse_limits(list(limits)))
     settings.ERA = era.text
     if era.too_early and is_news:
         reporting.warn(f"the era {era} is before the oldest recorded release, and acts as torch {OLDEST_TORCH}")
     if is_first:
-        runtime.publish()
+        helpers.publish()
         loader.install()
         runners.install()
     for package in list(state.loaded_packages):
         lifecycle.register(catalogue.era_patches(package))
     lifecycle.load_package(state.INTERPRETER)
+    if had_limits:  # What was in doubt has to be put in force anew.
+        for record in list(state.records.values()):
+            record.update(new_target=getattr(record.patch, "changes_values", False))
+    lifecycle.update_all()
+
+
+def _end() -> None:
+    from ..engine import lifecycle, settings
+
+    session.end()
+    settings.ERA = ""
     lifecycle.update_all()
 
 

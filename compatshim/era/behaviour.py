@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _functools import partial  # Python's own behaviours may be loaded in the middle of `import functools`.
+
 from ..engine.declaration import Patch, Unavailable
 from . import dates, runtime, session
 from .deferred import Deferred
@@ -42,6 +44,9 @@ class Behaviour(Patch):
     apply     apply(changes, module), for what a library does on behalf of old code
     since     the first release that had the behaviour, if not the oldest
     lag       for how many more years dates get it, since code lags behind; only for what now raises
+    changes_values  whether a call can succeed on both sides of the change, with different values. Random streams, ties
+              and version numbers do not count. Where the era is in doubt, its rules are then compared; see doubt.py.
+    in_doubt  in_doubt(changes, module, doubt) stands in for `apply` there, and makes the comparison that no rule makes
     finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
     """
 
@@ -59,6 +64,8 @@ class Behaviour(Patch):
         apply: Callable[[Changes, Any], None] | None = None,
         since: str = "",
         lag: int = 0,
+        changes_values: bool = False,
+        in_doubt: Callable[[Changes, Any, Any], None] | None = None,
         finds: Sequence[Any] = (),
         symptoms: Sequence[str] = (),
         probe: Callable[[Any], bool] | None = None,
@@ -69,6 +76,7 @@ class Behaviour(Patch):
         self.example, self.old_value = example, old_value
         self.rules, self.finds, self._apply_wrappers = rules, finds, apply
         self.lag = lag
+        self.changes_values, self._apply_in_doubt = changes_values or in_doubt is not None, in_doubt
         self.last_day = dates.last_day_before(self.package, changed) if changed else ""
         if changed:
             years = PYTHON_LAG_YEARS if self.package == "python" else lag
@@ -92,10 +100,24 @@ class Behaviour(Patch):
         is_too_early = self.since and era.is_before(self.package, self.since)
         return not is_too_early and era.day <= (self.last_day or era.day)
 
+    def other_side(self, guess: dates.Era, limits: tuple[dates.Era, dates.Era] | None) -> dates.Era | None:
+        """Give the possible era nearest to the guess that differs from it in this behaviour, if it changes values."""
+        if limits is None or not self.changes_values:
+            return None
+        edges = [self.last_day, dates.last_day_before(self.package, self.since)] if self.since else [self.last_day]
+        days = [day for edge in edges for day in (edge, dates.day_after(edge)) if limits[0].day <= day <= limits[1].day]
+        days += [limit.day for limit in limits]
+        others = [day for day in days if self.holds_in(dates.Era(day, day)) != self.holds_in(guess)]
+        if not others:
+            return None
+        later = [day for day in others if day > guess.day]
+        nearest = min(later) if later else max(others)
+        return dates.Era(nearest, nearest)
+
     def why_off(self) -> str | None:
         if session.era is None:
             return f"needs {self._eras()}: set COMPATSHIM_ERA"
-        if not self.holds_in(session.era):
+        if not (self.holds_in(session.era) or self.other_side(session.era, session.limits)):
             return f"{self.package} {session.era.version(self.package)} of the era {session.era} did not behave so"
         return None
 
@@ -127,17 +149,33 @@ class Behaviour(Patch):
         assert found == self.old_value, f"the example gives {found}, and gave {self.old_value}"
 
     def _put_in_force(self, changes: Changes, module: Any) -> None:
+        doubt = None
+        if session.era is not None and (other := self.other_side(session.era, session.limits)):
+            from .doubt import Doubt
+
+            doubt = Doubt(self, other)
         for rule in self.rules:
-            changes.after_import(rule.module, lambda module, rule=rule: self._enter(changes, rule, module))  # type: ignore[misc]
-        if self._apply_wrappers:
+            changes.after_import(rule.module, partial(self._enter, changes, rule, doubt))
+        if doubt and self._apply_in_doubt:
+            self._apply_in_doubt(changes, module, doubt)
+        elif self._apply_wrappers:
             self._apply_wrappers(changes, module)
 
-    def _enter(self, changes: Changes, rule: Rule, module: Any) -> None:
+    def _enter(self, changes: Changes, rule: Rule, doubt: Any, module: Any) -> None:
         Deferred.resolve_all()
         for table, key, owner in rule.entries(module):
-            entry = runtime.RuleInForce(self.id, rule.action, owner)
-            table[key] = (*table.get(key, ()), entry)
-            changes.on_undo(lambda table=table, key=key, entry=entry: _withdraw(table, key, entry))  # type: ignore[misc]
+            if doubt is None:
+                enter(changes, table, key, runtime.RuleInForce(self.id, rule.action, owner))
+            else:
+                for place in doubt.entries(rule.action, table, key, owner):
+                    enter(changes, *place)
+
+
+def enter(changes: Changes, table: runtime.Table, key: str, entry: runtime.RuleInForce, first: bool = False) -> None:
+    """Put a rule in force, after the others at that place or before them, until the changes are undone."""
+    others = table.get(key, ())
+    table[key] = (entry, *others) if first else (*others, entry)
+    changes.on_undo(partial(_withdraw, table, key, entry))
 
 
 def _withdraw(table: runtime.Table, key: str, entry: runtime.RuleInForce) -> None:

@@ -10,6 +10,7 @@ from ..engine import catalogue
 from . import session, syntax
 from .behaviour import Behaviour
 from .dates import Era
+from .edits import UNEDITED, Edits
 from .rewrite import rewrite
 from .rules import Watched
 
@@ -19,15 +20,14 @@ def behaviours(era: Era | None = None) -> list[Behaviour]:
     return [it for it in _declared() if era is None or it.holds_in(era)]
 
 
-def rewritten(tree: Any, *, is_whole_module: bool = True) -> Any:
-    assert session.era is not None
-    return rewrite(tree, _watched(session.era.day), is_whole_module=is_whole_module)
+def rewritten(tree: Any, edits: Edits = UNEDITED, *, is_whole_module: bool = True) -> Any:
+    return rewrite(tree, _watched(session.days()), edits, is_whole_module=is_whole_module)
 
 
-def compile_old(source: str | bytes, filename: str, mode: str = "exec") -> CodeType:
+def compile_old(source: str | bytes, filename: str, mode: str = "exec", edits: Edits = UNEDITED) -> CodeType:
     tree = syntax.parse(source, filename, mode)
     try:
-        return compile(rewritten(tree), filename, mode, dont_inherit=True)
+        return compile(rewritten(tree, edits), filename, mode, dont_inherit=True)
     except RecursionError:
         from ..engine import reporting
 
@@ -43,6 +43,9 @@ def _declared() -> list[Behaviour]:
 
 
 @functools.lru_cache(maxsize=None)
-def _watched(day: str) -> Watched:
-    """What is installed or switched off plays no part, so cached bytecode stays right when that changes."""
-    return Watched(behaviours(Era(day, day)))
+def _watched(days: tuple[str, ...]) -> Watched:
+    """Give what to rewrite. What is installed or switched off plays no part, so cached bytecode outlasts a change."""
+    era, *others = (Era(day, day) for day in days)
+    limits = (others[0], others[1]) if others else None
+    in_doubt = [behaviour for behaviour in _declared() if behaviour.other_side(era, limits)]
+    return Watched([*behaviours(era), *in_doubt], in_doubt=bool(in_doubt))

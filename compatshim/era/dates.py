@@ -55,6 +55,27 @@ def parse_era(text: str) -> Era:
     return Era(word, day)
 
 
+def parse_limits(days: list[str]) -> tuple[Era, Era] | None:
+    """Give the eras of the first and the last day, or None for no days. Raises a ValueError for anything else."""
+    if not days:
+        return None
+    if len(days) != 2 or days[0] > days[1] or not all(map(_is_a_day, days)):
+        raise ValueError(f'"era_limits" must be a first and a last day, such as 2019-05-01, and not {days}.')
+    return Era(days[0], days[0]), Era(days[1], days[1])
+
+
+def day_after(iso: str) -> str:
+    year, month, day = map(int, iso.split("-"))
+    if day < _days_in(year, month):
+        return _iso(year, month, day + 1)
+    return _iso(year, month + 1, 1) if month < 12 else _iso(year + 1, 1, 1)
+
+
+def _is_a_day(text: str) -> bool:
+    parts = text.split("-")
+    return [len(part) for part in parts] == [4, 2, 2] and all(map(_is_number, parts))
+
+
 def numbers(version: str) -> tuple[int, ...]:
     """(1, 4, 0) for both 1.4 and 1.4.0."""
     return (*map(int, version.split(".")), 0, 0)[:3]
@@ -99,7 +120,9 @@ def _is_number(word: str) -> bool:
 
 
 def _days_in(year: int, month: int) -> int:
-    return 28 + (year % 4 == 0) if month == 2 else 30 if month in (4, 6, 9, 11) else 31
+    if month == 2:
+        return 29 if year % 4 == 0 else 28
+    return 30 if month in (4, 6, 9, 11) else 31
 
 
 def _day_before(iso: str) -> str:

@@ -14,8 +14,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from zlib import crc32
 
-from . import runtime, session
-from .old_code import is_old
+from . import old_code, runtime, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,12 +37,14 @@ def install() -> None:
 def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
     path = self.path
     # A subclass that compiles in its own way, as typeguard's does, keeps its modules.
-    if not is_old(path) or type(self).source_to_code is not _stock_source_to_code:
+    is_ours = session.era is not None and type(self).source_to_code is _stock_source_to_code
+    edits = old_code.edits_in_source(path) if is_ours else None
+    if edits is None:
         for listener in listeners:
             listener(fullname)
         return _stock_get_code(self, fullname)
     status = os.stat(path)
-    header = _importlib.MAGIC_NUMBER + f"{fingerprint()} {status.st_mtime_ns} {status.st_size}\n".encode()
+    header = _importlib.MAGIC_NUMBER + f"{fingerprint()} {status.st_mtime_ns} {status.st_size} {edits.key}\n".encode()
     named = path if path.endswith(".py") else f"{path}.script.py"  # A script may have any name.
     cache = f"{_importlib.cache_from_source(named)[:-4]}.{cache_tag()}.pyc"
     code = _read(cache, header)
@@ -54,7 +55,7 @@ def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
 
     source = self.get_data(path)
     try:
-        code = compile_old(source, path)
+        code = compile_old(source, path, edits=edits)
     except SyntaxError as error:
         raise error.with_traceback(None) from None
     if not sys.dont_write_bytecode and not _depends_on_a_switch(source):
@@ -64,7 +65,7 @@ def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
 
 def cache_tag() -> str:
     assert session.era is not None
-    return f"era-{session.era.text}"
+    return f"era-{session.era.text}" if session.limits is None else f"era-about-{session.era.text}"
 
 
 def fingerprint() -> str:
@@ -76,8 +77,7 @@ def fingerprint() -> str:
         files = [file for folder in filter(os.path.isdir, folders) for file in os.scandir(folder) if file.is_file()]
         facts = sorted((file.path, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
         _fingerprint = f"{crc32(repr(facts).encode(errors='replace')):08x}"
-    assert session.era is not None
-    return f"{_fingerprint}-{session.era.day}"
+    return " ".join([_fingerprint, *session.days()])
 
 
 def _read(cache: str, header: bytes) -> CodeType | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any, Callable, Sequence, TypeVar
 
-from . import runtime
+from . import helpers
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -20,7 +20,11 @@ def store(name: str) -> ast.Name:
 
 def helper_call(helper: Callable[..., Any], *args: ast.expr | str, keywords: Sequence[ast.keyword] = ()) -> ast.Call:
     arguments = [ast.Constant(argument) if isinstance(argument, str) else argument for argument in args]
-    return ast.Call(load(runtime.builtin_name(helper)), arguments, list(keywords))
+    return ast.Call(helper_named(helper.__name__), arguments, list(keywords))
+
+
+def helper_named(name: str) -> ast.Attribute:
+    return ast.Attribute(load(helpers.NAME), name, ast.Load())
 
 
 def chosen_call(helper: Callable[..., Any], *args: ast.expr | str, keywords: Sequence[ast.keyword] = ()) -> ast.Call:
@@ -33,8 +37,12 @@ def in_place_of(old: ast.AST, new: Node) -> Node:
     return ast.copy_location(new, old)
 
 
-def fill_positions(tree: Any) -> Any:
-    """`ast.fix_missing_locations` would end a node that has only a start, as pytest makes them, before that start."""
+def fill_positions(tree: Any, collecting: str = "") -> list[ast.Attribute]:
+    """Give each new node the position of its parent, and list the attributes that are read from the name `collecting`.
+
+    `ast.fix_missing_locations` would end a node that has only a start, as pytest makes them, before that start.
+    """
+    collected = []
     waiting = [(tree, (1, 0, 1, 0))]
     while waiting:
         node, position = waiting.pop()
@@ -44,8 +52,10 @@ def fill_positions(tree: Any) -> Any:
             position = (*start, node.end_lineno, node.end_col_offset) if has_end else (*start, *start)
         elif "lineno" in node._attributes:
             node.lineno, node.col_offset, node.end_lineno, node.end_col_offset = position
+        if type(node) is ast.Attribute and getattr(node.value, "id", None) == collecting:
+            collected.append(node)
         waiting += [(child, position) for child in ast.iter_child_nodes(node)]
-    return tree
+    return collected
 
 
 def duplicate(node: Any) -> Any:

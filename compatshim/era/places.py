@@ -36,6 +36,23 @@ def project_around(folder: str) -> str:
     return folder
 
 
+def folders_above(path: str) -> list[str]:
+    """List the folders that hold the path, the innermost first."""
+    folder = os.path.dirname(path)
+    return [] if folder == path else [folder, *folders_above(folder)]
+
+
+def belongs_to(root: str, folder: str) -> bool:
+    """Tell whether the folder lies in the root, with no environment on the way there."""
+    if not is_within(folder, root) or is_standard_library(folder):
+        return False
+    while folder != root:
+        if is_environment(folder):
+            return False
+        folder = os.path.dirname(folder)
+    return True
+
+
 def is_environment(folder: str) -> bool:
     if os.path.basename(folder) in _PACKAGE_FOLDERS or _holds_python(folder):
         return True

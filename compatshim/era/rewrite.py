@@ -6,28 +6,53 @@ import ast
 import sys
 from typing import Any
 
-from . import runtime
+from ..engine import state
+from . import helpers, runtime
 from .arithmetic import ArithmeticRewriter
+from .edits import UNEDITED, Edits
 from .idioms import idioms_in
-from .nodes import chosen_call, fill_positions, helper_call, in_place_of, last_name, load, store, subscript_index
+from .nodes import (
+    chosen_call,
+    fill_positions,
+    helper_call,
+    helper_named,
+    in_place_of,
+    last_name,
+    load,
+    store,
+    subscript_index,
+)
 from .plain_numbers import PlainNumbers, bound_names, is_text_or_container, own_nodes
 from .rules import Watched
 
 #: These compile a function from its bytecode, and could not follow our helpers.
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "jitclass", "register_jitable"}
 _COMPILER_PACKAGES = {"numba", "triton"}
-_TAKE_A_FUNCTION = {"partial", "map", "reduce", "starmap", "Lambda"}
+_TAKE_A_FUNCTION = {"partial", "map", "reduce", "starmap", "Lambda", "filter", "accumulate", "imap", "submit"}
+_TAKE_A_FUNCTION |= {"apply_along_axis", "vectorize", "checkpoint", "vmap", "tree_map"}
+#: No attribute of these modules, and no method of these types, holds a function that old code has stored there.
+_STANDARD_MODULES = getattr(sys, "stdlib_module_names", ("os", "sys", "math", "time", "random", "re", "json"))
+_BUILTIN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)} | {"item", "size", "dim"}
 _SEE_ALL_VARIABLES = {"locals", "vars", "dir"}
 _Function = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def rewrite(tree: Any, watched: Watched, *, is_whole_module: bool = True) -> Any:
-    """Changes the tree in place. A notebook's cell is not a whole module: other cells bind its names too."""
-    return fill_positions(Rewriter(tree, watched, is_whole_module).visit(tree))
+def rewrite(tree: Any, watched: Watched, edits: Edits = UNEDITED, *, is_whole_module: bool = True) -> Any:
+    """Change the tree in place. A notebook's cell is not a whole module: other cells bind its names too."""
+    kind = Rewriter if edits is UNEDITED else _EditedFileRewriter
+    tree = kind(tree, watched, is_whole_module, edits).visit(tree)
+    uses = fill_positions(tree, collecting=helpers.NAME)
+    for use in uses:
+        if use.lineno in edits.compared and use.attr not in ("Destination", "EraInDoubt"):
+            use.value = in_place_of(use, ast.Attribute(use.value, "edited", ast.Load()))
+    if uses and is_whole_module and isinstance(tree, ast.Module):
+        _bind_the_helpers(tree)
+    return tree
 
 
 class Rewriter(ArithmeticRewriter):
-    def __init__(self, tree: ast.AST, watched: Watched, is_whole_module: bool) -> None:
+    def __init__(self, tree: ast.AST, watched: Watched, is_whole_module: bool, edits: Edits) -> None:
+        self.new_lines = edits.new - edits.compared
         nodes = list(ast.walk(tree))
         super().__init__(watched, PlainNumbers(nodes))
         if is_whole_module and "*" not in self.numbers.rebound:
@@ -42,6 +67,9 @@ class Rewriter(ArithmeticRewriter):
         #: Called, these may be any function.
         self._variables_here = {it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)}
         self._variables_here |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        self._libraries, own_imports = _imported_names(nodes)
+        self._variables_here |= own_imports
+        self._libraries -= self._variables_here
         self._slice_lists = {last_name(target) for target, value in assignments if _builds_slices(value)}
         self._compiled = _compiled_names(nodes)
         self.has_pandas = any(isinstance(it, ast.alias) and it.name == "pandas" for it in nodes)
@@ -108,6 +136,13 @@ class Rewriter(ArithmeticRewriter):
 
     visit_While = visit_For
 
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        """Keep a broad handler from swallowing EraInDoubt."""
+        self.generic_visit(node)
+        if self.watched.in_doubt and any(map(_swallows_everything, node.handlers)):
+            node.handlers.insert(0, ast.ExceptHandler(helper_named("EraInDoubt"), None, [ast.Raise(None, None)]))
+        return node
+
     # What must stay as written.
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
@@ -138,18 +173,16 @@ class Rewriter(ArithmeticRewriter):
             node.args[0] = helper_call(runtime.callee, node.args[0])
         if isinstance(function, ast.Attribute):
             function.value = self.visit(function.value)
-            if (
-                name in self.watched.calls
-                and isinstance(function.value, ast.Call)
-                and last_name(function.value) == "super"
-            ):
-                return in_place_of(
-                    node, chosen_call(runtime.call_inherited, function, *node.args, keywords=node.keywords)
-                )
+            is_inherited = isinstance(function.value, ast.Call) and last_name(function.value) == "super"
+            if name in self.watched.calls and is_inherited:
+                call = chosen_call(runtime.call_function, function, *node.args, keywords=node.keywords)
+                return in_place_of(node, call)
             if name in self.watched.calls and not isinstance(function.value, ast.Constant):
                 call = chosen_call(runtime.call_attribute, function.value, name, *node.args, keywords=node.keywords)
                 return _on_the_methods_line(function, in_place_of(node, call))
-            is_unknown = name in self._aliases
+            is_unknown = name in self._aliases or (not is_inherited and self._may_hold_a_function(function))
+            if is_unknown:
+                _on_the_methods_line(function, node)
         elif isinstance(function, ast.Name):
             if name == "getattr" and len(node.args) > 1 and getattr(node.args[1], "value", None) in self.watched.reads:
                 return in_place_of(node, helper_call(runtime.read, *node.args))
@@ -216,6 +249,15 @@ class Rewriter(ArithmeticRewriter):
             return last_name(node) == "getattr"
         return last_name(node) in self.watched.functions
 
+    def _may_hold_a_function(self, attribute: ast.Attribute) -> bool:
+        """Tell whether the attribute that is called may be a function that old code has stored, here or elsewhere."""
+        if attribute.attr in self._definitions or attribute.attr in _BUILTIN_METHODS:
+            return False
+        root = attribute.value
+        while isinstance(root, ast.Attribute):
+            root = root.value
+        return getattr(root, "id", None) not in self._libraries
+
     def _is_watched(self, name: str) -> bool:
         may_be_imported = name in self.numbers.rebound or "*" in self.numbers.rebound
         is_changed = name in self.watched.builtins or (name in self.watched.functions and may_be_imported)
@@ -234,6 +276,48 @@ class Rewriter(ArithmeticRewriter):
 
     def _is_compiled(self, node: Any) -> bool:
         return node.name in self._compiled
+
+
+class _EditedFileRewriter(Rewriter):
+    def visit(self, node: Any) -> Any:
+        """Leave the new lines as they are written. The block below a new `if` or `def` may be old."""
+        has_block = isinstance(node, (ast.stmt, ast.excepthandler)) and hasattr(node, "body")
+        is_new = getattr(node, "lineno", 0) in self.new_lines
+        return node if is_new and not has_block and not hasattr(node, "cases") else super().visit(node)
+
+
+def _bind_the_helpers(module: ast.Module) -> None:
+    """Put `__era__ = __era__` after the docstring and the `__future__` imports."""
+    start = 0 if ast.get_docstring(module, clean=False) is None else 1
+    while getattr(module.body[start], "module", None) == "__future__":
+        start += 1
+    binding = ast.Assign([store(helpers.NAME)], load(helpers.NAME))
+    first = module.body[start]
+    binding.lineno = min(it.lineno for it in (first, *getattr(first, "decorator_list", ())))
+    binding.col_offset = 0
+    fill_positions(binding)
+    module.body.insert(start, binding)
+
+
+def _imported_names(nodes: list[ast.AST]) -> tuple[set[str], set[str]]:
+    """Give the names that are imported from Python and from the libraries that we know, and all other imported ones."""
+    known: set[str] = set()
+    others: set[str] = set()
+    for node in nodes:
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            for alias in node.names:
+                path = alias.name if isinstance(node, ast.Import) else "." * node.level + (node.module or "")
+                package = path.partition(".")[0]
+                is_known = any(package in names for names in (_STANDARD_MODULES, _COMPILER_PACKAGES, state.packages))
+                (known if is_known else others).update(bound_names(alias))
+    return known, others
+
+
+def _swallows_everything(handler: ast.ExceptHandler) -> bool:
+    caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    last = handler.body[-1]
+    passes_it_on = isinstance(last, ast.Raise) and last.exc is None
+    return not passes_it_on and any(it is None or last_name(it) in ("Exception", "BaseException") for it in caught)
 
 
 def _compiled_names(nodes: list[ast.AST]) -> set[str]:

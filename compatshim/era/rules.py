@@ -8,19 +8,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterable
 
-    from .behaviour import Behaviour
-
 
 class Watched:
     """What the rewriter looks for. `calls` holds the names of both functions and methods."""
 
-    def __init__(self, behaviours: Iterable[Behaviour]) -> None:
+    def __init__(self, behaviours: Iterable[Any], in_doubt: bool = False) -> None:
         self.calls: set[str] = set()
         self.functions: set[str] = set()
         self.builtins: set[str] = set()
         self.stores = False
         self.reads: set[str] = set()
-        self.operators: set[str] = set()
+        self.in_doubt = in_doubt
+        self.operators: set[str] = set(runtime.FOLLOWED_OPERATORS if in_doubt else ())
         self.values: set[str] = set()
         for behaviour in behaviours:
             for rule in behaviour.rules:
@@ -64,10 +63,11 @@ class OnCall(Rule):
     def entries(self, module: Any) -> Iterable[tuple[runtime.Table, str, Any]]:
         for owner, name in self._owners(module):
             if isinstance(owner, type):
+                if callable(method := getattr(owner, name, None)):
+                    runtime.watch_type(type(method))
                 yield runtime.methods, name, owner
             elif (function := getattr(owner, name, None)) is not None:
-                if not isinstance(function, runtime.function_types):
-                    runtime.function_types += (type(function),)
+                runtime.watch_type(type(function))
                 yield runtime.functions, function.__name__, (owner, name)
 
 

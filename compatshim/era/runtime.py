@@ -6,11 +6,18 @@ lands on the user's line, with no frame of ours in between. torch.compile traces
 
 from __future__ import annotations
 
-import builtins
 import operator
 import sys
 from _functools import partial  # Python's own behaviours may be loaded in the middle of `import functools`.
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 
 from ..engine import usage
 
@@ -35,8 +42,13 @@ operators: Table = {}
 values: Table = {}
 #: By a part of the error message that the plain assignment gives.
 stores: Table = {}
-#: The kinds of callable that have rules. NumPy adds its own.
-function_types: Any = (FunctionType, BuiltinFunctionType)
+#: The kinds of callable that can have rules.
+_watched_types: tuple[type, ...] = (
+    *(MethodType, BuiltinFunctionType, FunctionType, partial),
+    *(MethodDescriptorType, MethodWrapperType, WrapperDescriptorType),
+)
+#: The builtin that a pickle looks for, to give a function its old meaning again.
+CALLEE_NAME = "__era_callee__"
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"}
 _BITWISE = {"&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift"}
@@ -50,6 +62,10 @@ OPERATORS = {
     "== []": operator.eq,  # Only where one side is written as a list.
     "!= []": operator.ne,
 }
+#: Where the era is in doubt, these carry a dtype that depends on it from one result to the next.
+FOLLOWED_OPERATORS = [*_ARITHMETIC, *(f"{symbol}=" for symbol in _ARITHMETIC), "~"]
+_SYMBOLS = {function: symbol for symbol, function in OPERATORS.items() if "[" not in symbol}
+_OPERATOR_NAMES = {function.__name__ for function in _SYMBOLS}
 
 
 def operate(symbol: str, /, *operands: Any) -> Callable[[], Any]:
@@ -67,7 +83,7 @@ def operate(symbol: str, /, *operands: Any) -> Callable[[], Any]:
 def call_attribute(holder: Any, name: str, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
     """For `holder.name(...)`."""
     if isinstance(holder, type) and args and isinstance(args[0], holder):  # As in `torch.Tensor.div(x, 2)`.
-        return _call_method(getattr(holder, name), name, args, kwargs)
+        return call_method(name, getattr(holder, name), *args, **kwargs)
     if isinstance(holder, ModuleType) or (isinstance(holder, type) and name in functions):
         return call_function(getattr(holder, name), *args, **kwargs)
     for rule in methods.get(name, ()):
@@ -80,26 +96,37 @@ def call_attribute(holder: Any, name: str, /, *args: Any, **kwargs: Any) -> Call
     return partial(getattr(holder, name), *args, **kwargs)
 
 
-def call_inherited(method: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
-    """For `super().name(...)`."""
-    if isinstance(method, MethodType):
-        return _call_method(method.__func__, method.__name__, (method.__self__, *args), kwargs)
-    return partial(method, *args, **kwargs)
-
-
 def call_function(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
     """For `name(...)`, where the name may stand for a function that has changed."""
-    chosen = _choose(_rules_for(function), function, args, kwargs)
-    return partial(function, *args, **kwargs) if chosen is None else chosen
+    if _is_watched(function):
+        stock, all_args, all_kwargs = unbound(function, args, kwargs)
+        if stock in _SYMBOLS and all_args and not all_kwargs:
+            return operate(_SYMBOLS[stock], *all_args)
+        rules = _function_rules(stock) or (_method_rules(stock, all_args[0]) if all_args else [])
+        chosen = _choose(rules, stock, all_args, all_kwargs)
+        if chosen is not None:
+            return chosen
+    return partial(function, *args, **kwargs)
 
 
 def callee(function: Any) -> Any:
-    """For `variable(...)`, and a function that is handed to `partial` or `map`. Most are none of our business."""
-    return OldFunction(function) if _rules_for(function) else function
+    """For `variable(...)` and `self.attribute(...)`, and a function that is handed to `partial` or `map`."""
+    return OldFunction(function) if type(function) in _watched_types and _is_watched(function) else function
+
+
+def unbound(function: Any, args: Any, kwargs: Any) -> tuple[Any, Any, Any]:
+    """Give the plain function behind a partial or a bound method, and all the arguments that it gets."""
+    if type(function) is partial:
+        return unbound(function.func, (*function.args, *args), {**function.keywords, **kwargs})
+    if type(function) is MethodType:
+        return function.__func__, (function.__self__, *args), kwargs
+    if _is_builtin_method(function):
+        return getattr(type(function.__self__), function.__name__), (function.__self__, *args), kwargs
+    return function, args, kwargs
 
 
 class OldFunction:
-    """A function with its old meaning. A pickle holds the library's own."""
+    """A function with its old meaning. Its pickle has that meaning under an era, and needs nothing of ours."""
 
     def __init__(self, function: Any) -> None:
         self.function = function
@@ -107,8 +134,23 @@ class OldFunction:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return call_function(self.function, *args, **kwargs)()
 
+    def __deepcopy__(self, memo: Any) -> OldFunction:
+        import copy
+
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(copy.deepcopy(vars(self), memo))
+        return duplicate
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial, (self.function,)
+        callee_where_loaded = _SavedCall(getattr, _SavedCall(__import__, "builtins"), CALLEE_NAME, partial)
+        return callee_where_loaded, (self.function,)
+
+
+class _SavedCall(partial):
+    """Is saved as a call, and loaded as its result."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.func, self.args
 
 
 def read(holder: Any, name: str, /, *default: Any) -> Any:
@@ -155,15 +197,49 @@ def _rule_for_error() -> RuleInForce | None:
     return next((rule for part, rules in stores.items() if part in message for rule in rules), None)
 
 
-def _call_method(stock: Any, name: str, args: Any, kwargs: Any) -> Callable[[], Any]:
+def call_method(name: str, stock: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:
+    """For a method that is not bound, whose object is the first argument."""
     chosen = _choose([rule for rule in methods.get(name, ()) if isinstance(args[0], rule.owner)], stock, args, kwargs)
     return partial(stock, *args, **kwargs) if chosen is None else chosen
 
 
-def _rules_for(function: Any) -> list[RuleInForce]:
-    if not isinstance(function, function_types):
-        return []
+def _is_builtin_method(function: Any) -> bool:
+    if type(function) not in (BuiltinFunctionType, MethodWrapperType):
+        return False
+    return function.__name__ in methods and hasattr(type(function.__self__), function.__name__)
+
+
+def _is_watched(function: Any) -> bool:
+    """Tell whether some rule may take a call of this object."""
+    kind = type(function)
+    if kind is partial:
+        return _is_watched(function.func)
+    if kind not in _watched_types:
+        return False
+    name = getattr(function, "__name__", "")
+    if name in functions and _function_rules(function):
+        return True
+    if name in methods:
+        if kind is MethodType or _is_builtin_method(function):
+            return any(isinstance(function.__self__, rule.owner) for rule in methods[name])
+        if any(getattr(rule.owner, name, None) is function for rule in methods[name]):
+            return True
+    return kind is BuiltinFunctionType and name in _OPERATOR_NAMES and function in _SYMBOLS
+
+
+def _function_rules(function: Any) -> list[RuleInForce]:
     return [rule for rule in functions.get(function.__name__, ()) if getattr(*rule.owner) is function]
+
+
+def _method_rules(function: Any, instance: Any) -> list[RuleInForce]:
+    return [rule for rule in methods.get(function.__name__, ()) if isinstance(instance, rule.owner)]
+
+
+def watch_type(kind: type) -> None:
+    """Make the callables of this type subject to rules, as NumPy's ufuncs are."""
+    global _watched_types
+    if kind not in _watched_types:
+        _watched_types = (*_watched_types, kind)
 
 
 def _choose(rules: Iterable[RuleInForce], stock: Any, args: Any, kwargs: Any) -> Callable[[], Any] | None:
@@ -180,23 +256,3 @@ def _choose(rules: Iterable[RuleInForce], stock: Any, args: Any, kwargs: Any) ->
                 break
             args, kwargs = found.args, found.keywords  # Only arguments were changed, so the next rule may too.
     return chosen
-
-
-def builtin_name(helper: Callable[..., Any]) -> str:
-    return f"__era_{helper.__name__}__"
-
-
-def publish() -> None:
-    """The helpers are builtins, so that an old module's own names stay as they were."""
-    for helper in (
-        operate,
-        call_attribute,
-        call_inherited,
-        call_function,
-        callee,
-        read,
-        value,
-        mendable_error,
-        Destination,
-    ):
-        setattr(builtins, builtin_name(helper), helper)

@@ -10,7 +10,7 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 
-from .old_code import is_old
+from .old_code import edits_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def take_over(script: str) -> None:
         _replace_runner(path, script)
         return offer
 
-    if os.path.isfile(script) and not script.endswith(".pyc") and is_old(script):
+    if os.path.isfile(script) and not script.endswith(".pyc") and edits_in(script) is not None:
         sys.path_hooks.append(offer)
 
 
@@ -61,5 +61,8 @@ def _prepare(path: str, script: str) -> dict[str, Any]:
     if not (sys.flags.isolated or getattr(sys.flags, "safe_path", False)):
         sys.path.insert(0, os.path.dirname(script))
     names = vars(sys.modules["__main__"])
-    names.update(__file__=path, __cached__=None, __loader__=SourceFileLoader("__main__", path))
+    names["__file__"] = path
+    if sys.version_info < (3, 15):
+        names["__cached__"] = None
+    names["__loader__"] = SourceFileLoader("__main__", path)
     return names

@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import warnings
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Iterable, Iterator, Sequence
@@ -97,12 +96,8 @@ def _enter(index: dict[str, Any], statements: dict[str, Any], files: Iterable[Pa
 
 
 def _parsed(source: str | bytes) -> list[Statement] | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return statements_in(syntax.parse(source, "<old code>", allow_async=True))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    tree = syntax.parse_quietly(source)
+    return None if tree is None else statements_in(tree)
 
 
 def _code_cells(content: bytes) -> list[str]:

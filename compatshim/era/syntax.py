@@ -6,6 +6,7 @@ import ast
 import io
 import re
 import tokenize
+import warnings
 from importlib.util import decode_source
 from typing import Any
 
@@ -36,6 +37,16 @@ def parse(source: str | bytes, filename: str, mode: str = "exec", *, allow_async
     if _PYTHON_2.search(refusal.text or ""):
         refusal.msg += " (compatshim: this looks like Python 2, which no era covers; convert the file with 2to3)"
     raise refusal
+
+
+def parse_quietly(source: str | bytes) -> Any:
+    """Give the tree of what may be old code, or None if it cannot be parsed. Nothing is reported."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return parse(source, "<old code>", allow_async=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def without_async_names(text: str, always: bool = False) -> str:

@@ -31,7 +31,8 @@ def mark_instances(changes: Changes, cls: type) -> None:
 
 
 def era_is_before(package: str, version: str) -> bool:
-    return session.era is not None and session.era.is_before(package, version)
+    era = session.tried_era() or session.era
+    return era is not None and era.is_before(package, version)
 
 
 era_is_before._dynamo_marked_constant = True  # type: ignore[attr-defined]

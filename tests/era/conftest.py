@@ -1,5 +1,8 @@
+import json
 import sys
+import sysconfig
 import textwrap
+import venv
 
 import pytest
 from support import run
@@ -37,3 +40,29 @@ def project(tmp_path):
     folder = tmp_path / "project"
     folder.mkdir()
     return Project(folder)
+
+
+class Environment:
+    """A virtual environment with this one's packages, whose settings a test can write as `setup` does."""
+
+    def __init__(self, folder, project):
+        self.folder, self.project, self.base = folder, project, sys.executable
+        venv.create(folder, symlinks=True)
+        (self.site,) = folder.glob("lib/*/site-packages")
+        (self.site / "base.pth").write_text(sysconfig.get_path("purelib"))
+        (self.site / "sitecustomize.py").write_text("import compatshim")
+
+    def store(self, **settings):
+        (self.folder / "compatshim.json").write_text(json.dumps({"format": 1, **settings}))
+
+    def python(self, *arguments, **options):
+        flags = {"PYTHONWARNINGS": "ignore::RuntimeWarning", "PYTHONDONTWRITEBYTECODE": "", "OMP_NUM_THREADS": 1}
+        return run(self.folder / "bin/python", *arguments, cwd=self.project.folder, **{**flags, **options})
+
+    def says(self, *arguments, **options):
+        return self.python(*arguments, **options).stdout.split()
+
+
+@pytest.fixture
+def environment(tmp_path, project):
+    return Environment(tmp_path / "environment", project)

@@ -41,8 +41,9 @@ def test_the_main_script_cannot_tell_the_difference(project, ending):
         def fail(count):
             return (1
                     / count)
-        print(__name__, __file__, __spec__, __package__, __cached__, __doc__, type(__loader__), sys.argv, sys.path[:2])
-        print(list(globals()), inspect.getsource(fail), sys.path_hooks[2:])
+        print(__name__, __file__, __spec__, __package__, globals().get("__cached__", 0), __doc__)
+        print(type(__loader__), sys.argv, sys.path[:2])
+        print([it for it in globals() if it != "__era__"], inspect.getsource(fail), sys.path_hooks[2:])
         {ending}
         ''',
     )

@@ -126,4 +126,4 @@ print(order_of_evaluation(Box(), [[1], [2]]), [it for it in events if not isinst
 print(mixed_numbers([1, 2.5, Fraction(7, 2), True], 0), mixed_numbers([Fraction(1, 3)], Fraction(1)))
 print(containers([], ""), closures(3), variables(Box()), releases_operands([Box()]), failure([]))
 print(Inner().view(), Inner.table, sorted(vars(Inner)), list(Colour), Settings(), next(generator), generator.send(2))
-print(sorted(globals()))
+print(sorted(set(globals()) - {"__era__"}))

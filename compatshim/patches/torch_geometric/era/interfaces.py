@@ -9,7 +9,7 @@ from typing import Any
 from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
-from compatshim.era.old_code import is_old
+from compatshim.era.old_code import is_old_code
 from compatshim.era.rules import OnCall, OnRead
 
 pyg = deferred("torch_geometric", globals())
@@ -51,7 +51,7 @@ def nodes_first(changes: Changes, pyg: Any) -> None:
     def is_old_layer(layer: Any, *args: Any, **kwargs: Any) -> bool:
         """PyG's own layers are written for today's default, whoever makes them."""
         message = type(layer).message
-        return (len(args) > 1 or "node_dim" not in kwargs) and is_old(message.__code__.co_filename)
+        return (len(args) > 1 or "node_dim" not in kwargs) and is_old_code(message.__code__)
 
     def construct(stock: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
         stock(layer, **{"node_dim": 0, **dict(zip(["aggr", "flow", "node_dim"], args)), **kwargs})
@@ -72,7 +72,7 @@ def allow_short_batching_methods(changes: Changes, pyg: Any) -> None:
         super(pyg.data.Data, cls).__init_subclass__(**options)
         for name in "__inc__", "__cat_dim__":
             code = getattr(vars(cls).get(name), "__code__", None)
-            if code and code.co_argcount == 3 and not code.co_flags & VARIABLE_ARGUMENTS and is_old(code.co_filename):
+            if code and code.co_argcount == 3 and not code.co_flags & VARIABLE_ARGUMENTS and is_old_code(code):
                 setattr(cls, name, without_the_store(vars(cls)[name]))
                 changes.note_use()
 
