@@ -98,7 +98,7 @@ STACKS = {
         "pandas==3.1.2 scikit-learn==1.10.0 scikit-image==0.26.0 pillow==13.0.0 matplotlib==3.11.2 networkx==3.7 "
         "pyyaml==6.0.5 librosa==1.0.1 h5py==3.16.0 pytorch-lightning==2.6.6 lightning==2.6.6 transformers==5.27.1 "
         "timm==1.0.32 soundfile tensorboard openpyxl setuptools==84.2.1",
-        ci="tests/ecosystem tests/missing",
+        ci="tests/ecosystem tests/missing tests/gpu",
         full="tests/contract",
     ),
     # What `compatshim setup` moves compiled packages forward to.

@@ -78,10 +78,20 @@ class Changes:
             self._add_names(module, self._supplied_names[module].get)
         self._supplied_names[module][name] = supply
 
-    def supply_module(self, name: str, contents: Callable[[], Mapping[str, Any]], *, package: bool = False) -> None:
-        """Make a missing module importable, and reachable as an attribute of its parent, if that is imported."""
+    def supply_module(
+        self,
+        name: str,
+        contents: Callable[[], Mapping[str, Any]],
+        *,
+        package: bool = False,
+        when: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Make a missing module importable, and reachable as an attribute of its parent, if that is imported.
+
+        when  asked at each import that finds nothing; if it is false, the import fails as it would have
+        """
         loader = SuppliedLoader(Supply(self._patch_id, contents))
-        self._add_modules(lambda wanted: loader.spec(name, package) if wanted == name else None)
+        self._add_modules(lambda wanted: loader.spec(name, package) if wanted == name and when() else None)
         parent, _, child = name.rpartition(".")
         if parent in sys.modules:
             self.supply_lazily(sys.modules[parent], child, lambda: supplies.submodule(name))

@@ -21,7 +21,7 @@ def supply_package(
     """`real` is what to install for the rest of the package."""
 
     def refuse(attribute: str) -> NoReturn:
-        raise AttributeError(f"module {name!r} has no attribute {attribute!r}: it {_advice(name, real)}")
+        raise AttributeError(f"module {name!r} has no attribute {attribute!r}: it {advice(name, _pip(real))}")
 
     def whole_package() -> Mapping[str, Any]:
         # These come first, as in a real package: a pickle names a class by its own module, and a function may
@@ -41,14 +41,18 @@ def names_of(module: str, names: str = "") -> dict[str, Any]:
     return {name: getattr(source, name) for name in names.split() or source.__all__}
 
 
-def needs_the_real(package: str, what: str) -> Callable[..., NoReturn]:
-    """For a function that can be imported, but not called."""
+def needs_the_real(package: str, what: str, real: str = "") -> Callable[..., NoReturn]:
+    """Returns a function that can be imported, and says how to get the real package when it is called."""
 
     def refuse(*_: object, **__: object) -> NoReturn:
-        raise NotImplementedError(f"{package}.{what} {_advice(package, package.replace('_', '-'))}")
+        raise NotImplementedError(f"{package}.{what} {advice(package, real or _pip(package.replace('_', '-')))}")
 
     return refuse
 
 
-def _advice(package: str, real: str) -> str:
-    return f"is not part of compatshim's stand-in for {package}. Install the real package: pip install '{real}'"
+def advice(package: str, real: str) -> str:
+    return f"is not part of compatshim's stand-in for {package}. Install the real package: {real}"
+
+
+def _pip(requirement: str) -> str:
+    return f"pip install '{requirement}'"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes recorded/, from the real packages. Needs micromamba and uv.
+# Writes recorded/, from the real packages. Needs micromamba, uv and git, and no CUDA toolkit in sight.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -25,3 +25,21 @@ uv venv -q --python 3.8 "$work/old"
 uv pip install -q --python "$work/old" setuptools==69.5.1
 record setuptools_runtime setuptools_runtime "$work/old/bin/python"
 SETUPTOOLS_USE_DISTUTILS=stdlib record standard_library standard_library "$work/old/bin/python"
+
+for pair in 1.2.0:1.1.0 1.4.0:1.4.0; do
+    uv venv -q --clear --python 3.7 "$work/old"
+    uv pip install -q --python "$work/old" "torch==${pair#*:}" numpy setuptools wheel pytest-runner
+    uv pip install -q --python "$work/old" --no-build-isolation "torch_scatter==${pair%:*}"
+    record scatter_1 "scatter-${pair%:*}" "$work/old/bin/python"
+done
+uv pip install -q --python "$work/old" tensorflow==1.15.5 'protobuf<3.21'
+record tensorflow_1 tensorflow_1 "$work/old/bin/python"
+
+# apex's Python parts insist on CUDA tensors, and work on the CPU once they no longer ask.
+git clone -q https://github.com/NVIDIA/apex "$work/apex"
+git -C "$work/apex" checkout -q ebcd7f08
+sed -i -E 's/torch\.cuda\.(\w+Tensor)/torch.\1/g' "$work"/apex/apex/amp/*.py "$work"/apex/apex/fp16_utils/*.py
+sed -i -E 's/not \w+\.is_cuda/False/' "$work/apex/apex/amp/_initialize.py"
+uv venv -q --clear --python 3.8 "$work/old"
+uv pip install -q --python "$work/old" torch==1.12.1 'numpy<1.24'
+PYTHONPATH=$work/apex record mixed_precision mixed_precision "$work/old/bin/python"

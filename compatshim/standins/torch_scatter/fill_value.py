@@ -12,23 +12,14 @@ def is_given(*args: Any, **kwargs: Any) -> bool:
     return len(args) == 6 or "fill_value" in kwargs
 
 
-def start_from_it(
-    stock: Any, src: Any, index: Any, dim: int = -1, out: Any = None, dim_size: Any = None, fill_value: Any = None
-) -> Any:
-    """It was the first value of every slot, and not only of the empty ones."""
-    if out is None and fill_value is not None:
-        sizes = resolve(f"{__package__}._scatter:output_sizes")(src, index, dim, None, dim_size)
-        out = src.new_full(sizes, fill_value)
-    result = stock(src, index, dim, out, dim_size)
-    if isinstance(result, tuple):  # A slot that no element won had the position -1.
-        return result[0], result[1].masked_fill(result[1] == src.size(dim), -1)
-    return result
+def as_release_1(stock: Any, *args: Any, **kwargs: Any) -> Any:
+    return resolve(f"{__package__}._release_1:{stock.__name__}")(*args, **kwargs)
 
 
 def apply(changes: Changes, _: None) -> None:
     def wrap(functions: Any) -> None:
         for name in "add", "mean", "max", "min", "mul":
-            changes.wrap(functions, f"scatter_{name}", when=is_given, fix=start_from_it)
+            changes.wrap(functions, f"scatter_{name}", when=is_given, fix=as_release_1)
 
     changes.after_import(f"{__package__}._scatter", wrap)
 

@@ -11,6 +11,7 @@ FAMILIES = "scatter", "segment_coo", "segment_csr", "composite"
 
 def contents() -> dict[str, Any]:
     functions = {name: it for family in FAMILIES for name, it in names_of(f"torch_scatter._{family}").items()}
+    functions.update(names_of("torch_scatter._release_1", "scatter_div scatter_sub"))  # Release 2 removed them.
     return {**functions, "__all__": list(functions), "__version__": "2.1.2"}
 
 

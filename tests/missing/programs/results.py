@@ -1,5 +1,6 @@
 """Collects a program's results as JSON, to compare a stand-in with the real package."""
 
+import contextlib
 import json
 import sys
 
@@ -23,7 +24,8 @@ def plain(value):
 def note(name, compute):
     assert name not in RESULTS, name
     try:
-        RESULTS[name] = plain(compute())
+        with contextlib.redirect_stdout(sys.stderr):
+            RESULTS[name] = plain(compute())
     except Exception as error:
         print(f"{name}: {error!r}", file=sys.stderr)
         RESULTS[name] = f"raises {type(error).__name__}"
