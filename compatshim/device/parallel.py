@@ -26,6 +26,7 @@ def apply(changes: Changes) -> None:
     edit_arguments(changes, distributed, "barrier", _without("device_ids"))
     parallel = nn.parallel.DistributedDataParallel
     edit_arguments(changes, parallel, "__init__", _without("device_ids", "output_device"))
+    changes.wrap(parallel, "__init__", when=_scatters_by_itself, fix=_keep_one_device_id)
     # All that this does today is to refuse a SyncBatchNorm on the CPU.
     answer(changes, parallel, "_passing_sync_batchnorm_handle", do_nothing)
     changes.wrap(nn.SyncBatchNorm, "forward", when=always, fix=_sync_batch_norm)
@@ -92,6 +93,17 @@ def _call_module(
 def _call_in_turn(modules: Any, inputs: Any, kwargs_tup: Any = None, devices: Any = None) -> list[Any]:
     calls = zip(modules, inputs, kwargs_tup or [{}] * len(modules))
     return [module(*(args if isinstance(args, (list, tuple)) else [args]), **kwargs) for module, args, kwargs in calls]
+
+
+def _scatters_by_itself(self: Any, /, *_: Any, **__: Any) -> bool:
+    return type(self).scatter is not nn.parallel.DistributedDataParallel.scatter
+
+
+def _keep_one_device_id(stock: Any, self: Any, module: Any, device_ids: Any = None, *args: Any, **kwargs: Any) -> None:
+    """Such a subclass, as mmcv's, unwraps its batches only if it has a device."""
+    stock(self, module, None, *args, **kwargs)
+    if device_ids:
+        self.device_ids, self.output_device = [0], 0
 
 
 def _without(*names: str) -> Any:

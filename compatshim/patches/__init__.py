@@ -37,6 +37,8 @@ PACKAGES = [
     Package("timm"),
     Package("torchtext"),
     Package("dgl"),
+    Package("mmcv"),
+    Package("Cython"),
     Package("mxnet"),
     Package("triton"),
     Package("pkg_resources", distribution="setuptools", stands_in=["pkg_resources"]),

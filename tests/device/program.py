@@ -245,8 +245,8 @@ def check_custom_extensions():
         return
     from torch.utils import cpp_extension
 
-    raises(RuntimeError, "'fused' is a custom CUDA", lambda: cpp_extension.load("fused", ["op.cpp", "op_kernel.cu"]))
-    raises(RuntimeError, "COMPATSHIM_DEVICE", lambda: cpp_extension.load_inline("op", "", cuda_sources="x"))
+    raises(RuntimeError, "'fused' is a custom CUDA", cpp_extension.load("fused", ["op.cpp", "op_kernel.cu"]).forward)
+    raises(RuntimeError, "cannot run on cpu", cpp_extension.load_inline("op", "", cuda_sources="x").forward)
     raises(RuntimeError, "cannot run on cpu", lambda: cpp_extension.CUDAExtension("op", []))
 
 

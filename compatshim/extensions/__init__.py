@@ -1,0 +1,1 @@
+"""Headers and flags with which old C++, CUDA and Cython build unedited. See docs/extensions.md."""

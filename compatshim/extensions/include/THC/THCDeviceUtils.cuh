@@ -1,0 +1,4 @@
+#pragma once
+#include <ATen/cuda/DeviceUtils.cuh>
+
+#include "rounding.h"
