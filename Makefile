@@ -2,11 +2,20 @@
 PYTHON ?= python3
 NOX = PATH="$(CURDIR)/.tools/bin:$$PATH" .tools/bin/nox
 TARGETS = test matrix harmless native lint benchmark demo crashes reference tables recordings replay old-suites
+TARGETS += gpu gpu-wheels
 
 .PHONY: $(TARGETS) clean
 
 $(TARGETS): .tools/ready
 	$(NOX) --session $@ -- $(ONLY)
+
+# `make gpu` needs no network where `make gpu-wheels` has left that folder.
+ifneq ($(wildcard gpu-wheels/*.whl),)
+gpu: export PIP_NO_INDEX = 1
+gpu: export PIP_FIND_LINKS = $(CURDIR)/gpu-wheels
+gpu: export UV_OFFLINE = 1
+gpu: export UV_FIND_LINKS = $(CURDIR)/gpu-wheels
+endif
 
 .tools/ready: requirements-dev.txt
 	$(PYTHON) -m venv .tools

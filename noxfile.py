@@ -113,6 +113,24 @@ def harmless(session):
 
 
 @nox.session
+def gpu(session):
+    """All that depends on a GPU. ONLY=cpu rehearses it without one."""
+    (device,) = session.posargs or ["cuda"]
+    pytest = prepare(session, "gpu").with_name("pytest")
+    variables = {"TEST_DEVICE": device, "PATH": f"{pytest.parent.absolute()}{os.pathsep}{os.environ['PATH']}"}
+    session.run(pytest, "-q", "-n2", "--matrix", "--ci=", "tests/gpu", env=variables, external=True)
+    session.run(pytest.with_name("python"), "benchmarks/strided_on_device.py", device, external=True)
+
+
+@nox.session(name="gpu-wheels")
+def gpu_wheels(session):
+    """Downloads all that `make gpu` installs, for a machine without a network."""
+    stack = STACKS["gpu"]
+    wanted = f"{build(session)}[{stack.extra}]", *stack.packages.split(), "--requirement=requirements-dev.txt"
+    run_on(session, "gpu", "-m", "pip", "download", "--quiet", "--dest=gpu-wheels", *wanted)
+
+
+@nox.session
 def demo(session):
     run_on(session, "user", "examples/demo.py", ".nox/demo")
 

@@ -98,8 +98,15 @@ STACKS = {
         "pandas==3.1.2 scikit-learn==1.10.0 scikit-image==0.26.0 pillow==13.0.0 matplotlib==3.11.2 networkx==3.7 "
         "pyyaml==6.0.5 librosa==1.0.1 h5py==3.16.0 pytorch-lightning==2.6.6 lightning==2.6.6 transformers==5.27.1 "
         "timm==1.0.32 soundfile tensorboard openpyxl setuptools==84.2.1",
-        ci="tests/ecosystem tests/missing tests/gpu",
+        ci="tests/ecosystem tests/missing",
         full="tests/contract",
+    ),
+    # With compilers. `make gpu` runs tests/gpu here on a GPU, and CI runs the same tests on the CPU.
+    "gpu": Stack(
+        "3.12",
+        "torch==2.16.0 torchvision==0.29.2 torch_geometric==2.8.1 numpy==2.5.5 pandas==3.1.2 easydict==1.13 "
+        "cuda-toolkit[nvcc,cccl,crt,nvvm]==13.2.* cython==3.3.2 ninja==1.13.2 setuptools==84.2.1",
+        ci="tests/gpu tests/extensions",
     ),
     # What `compatshim setup` moves compiled packages forward to.
     "ecosystem-2024": Stack(
