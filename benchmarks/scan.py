@@ -64,7 +64,7 @@ def main():
     from scan import time_answers as job  # By a name that the other process can import.
 
     judging, answers = isolated.call_past_fatal_imports(job, project.questions(), **verdicts.EVERY_PATCH)
-    listing, _ = timed(lambda: Judge(project, answers, ".").findings())
+    listing, _ = timed(lambda: Judge(project, answers).findings())
     ratio = (reading + judging + listing) / parsing
     lines = sum(Path(file).read_bytes().count(b"\n") for file in files)
     print(f"{lines:,} lines in {len(files)} files, {len(project.questions()):,} distinct uses; CPU seconds:")

@@ -13,10 +13,11 @@ from .. import CompatShimWarning, PatchError, __version__
 from ..engine.selection import nearest
 from ..project import SetupError
 from ..startup.installer import InstallError
-from . import UsageError, doctor, explain, install, scan, setup, status, terminal, uninstall
+from . import UsageError, doctor, explain, install, scan, setup, status, terminal, try_, uninstall
 from .run import command as run
 
 COMMANDS: dict[str, Any] = {
+    "try": try_,
     "setup": setup,
     "run": run,
     "scan": scan,
@@ -27,11 +28,16 @@ COMMANDS: dict[str, Any] = {
     "uninstall": uninstall,
 }
 EXAMPLES = """\
+  compatshim try train.py --my-args      from a fresh clone to a training step
   compatshim setup old-project/          build an environment in which it runs
   compatshim scan .                      will this project run here?
   compatshim run --report train.py       run it, and list the patches used
   compatshim explain torch.batch_norm    what one patch does, and why
 """
+_AFTER_SIGPIPE = 141
+#: Their flags are followed by a program; of those flags, these take a value.
+_START_A_PROGRAM = ("run", "try", "compare")
+_TAKE_A_VALUE = ("--era", "--old", "--device", "--trust", "--steps", "--timeout", "--env", "--plot", "--against")
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,7 +64,8 @@ def build_parser() -> Parser:
 def dispatch(argv: list[str] | None) -> int:
     terminal.tolerate_any_text()
     warnings.formatwarning = _format_warning
-    for request_to_end in signal.SIGTERM, signal.SIGHUP:  # Unwind, so that no process of ours is left running.
+    # Unwind, so that no process of ours is left running. Windows has no SIGHUP.
+    for request_to_end in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
         if signal.getsignal(request_to_end) == signal.SIG_DFL:
             signal.signal(request_to_end, lambda number, _: sys.exit(128 + number))
     try:
@@ -72,7 +79,7 @@ def dispatch(argv: list[str] | None) -> int:
         return 2
     except BrokenPipeError:  # As in `compatshim status | head`.
         _abandon_output()
-        return 128 + signal.SIGPIPE
+        return _AFTER_SIGPIPE
     except (SetupError, InstallError, PatchError, CompatShimWarning, OSError) as error:
         terminal.complain(str(error))
         _abandon_output()
@@ -89,11 +96,19 @@ def _parse_and_run(words: list[str]) -> int:
     if words[0] not in COMMANDS and not words[0].startswith("-"):
         raise UsageError(f"there is no command {words[0]!r}; the nearest is {nearest(words[0], list(COMMANDS))}")
     # argparse would read the program's arguments, and drop a "--" from among them.
-    ours, program = run.split(words) if words[0] == "run" else (words, [])
+    ours, program = _split(words) if words[0] in _START_A_PROGRAM else (words, [])
     arguments = parser.parse_args(ours, argparse.Namespace(program=program))
     if arguments.command is None:
         parser.error("name a command")
     return COMMANDS[arguments.command].run(arguments)
+
+
+def _split(words: list[str]) -> tuple[list[str], list[str]]:
+    """Returns our own words, and the program's. Short options, such as -m and -u, are Python's."""
+    end = 1
+    while end < len(words) and (words[end] == "-h" or (words[end].startswith("--") and words[end] != "--")):
+        end += 2 if words[end] in _TAKE_A_VALUE else 1
+    return words[:end], words[end:]
 
 
 def _format_warning(message: Any, *_: Any, **__: Any) -> str:

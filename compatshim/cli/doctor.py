@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import traceback
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from fnmatch import fnmatchcase
@@ -18,7 +18,7 @@ from ..diagnose import declared
 from ..engine import control, selection
 from ..engine.declaration import Patch, Unavailable
 from ..isolation import isolated, worker
-from . import UsageError, terminal
+from . import UsageError, options, terminal
 
 EXAMPLES = """\
   compatshim doctor
@@ -42,14 +42,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("globs", nargs="*", metavar="GLOB", help="patch ids or globs; by default all")
     parser.add_argument("--json", action="store_true", help="print JSON, at the end")
     parser.add_argument(
-        "--timeout", type=seconds, default=60, metavar="SECONDS", help="the limit for each process (default: 60)"
+        "--timeout",
+        type=options.seconds,
+        default=60,
+        metavar="SECONDS",
+        help="the limit for each process (default: 60)",
     )
-
-
-def seconds(text: str) -> float:
-    if not 0 < float(text) < float("inf"):
-        raise ArgumentTypeError(f"needs a positive number of seconds, not {text}")
-    return float(text)
 
 
 def run(arguments: Namespace) -> int:

@@ -6,14 +6,16 @@ Of a log, the final error is judged. Exits 1 if it shows no known fault.
 
 from __future__ import annotations
 
+import io
 import re
 import sys
 from argparse import ArgumentParser, Namespace
 from fnmatch import fnmatchcase
+from typing import cast
 
 from ..diagnose import declared, logs, remedies, row_symptoms, symptoms
-from ..diagnose.left_alone import FAULTS, LeftAlone
-from ..diagnose.symptoms import Fault
+from ..engine.actions import Install
+from ..engine.declaration import Change, Patch
 from ..engine.rows import Row
 from ..era.behaviour import Behaviour
 from . import UsageError, terminal
@@ -50,14 +52,14 @@ def standard_input() -> str:
         return ""
     if sys.stdin.isatty():
         print("Paste the error, then press Ctrl-D.", file=sys.stderr)
-    return logs.read_around_last_error(sys.stdin.buffer)
+    return logs.read_around_last_error(cast(io.BufferedReader, sys.stdin.buffer))
 
 
-def named(words: list[str]) -> list[Fault]:
+def named(words: list[str]) -> list[Change]:
     """The faults that these ids or globs name; none if the words are a message."""
     if not all(re.fullmatch(r"[\w.*?\[\]!-]{1,80}", word) for word in words):
         return []
-    known: list[Fault] = [*declared.patches(), *FAULTS]
+    known: list[Change] = [*declared.patches(), *symptoms.unmended()]
     found = [[it for it in known if fnmatchcase(it.id, word) or it.id.startswith(f"{word}.")] for word in words]
     if all(found):
         return list(dict.fromkeys(fault for faults in found for fault in faults))
@@ -76,10 +78,11 @@ def named(words: list[str]) -> list[Fault]:
     )
 
 
-def fields(fault: Fault) -> dict[str, str]:
-    if isinstance(fault, LeftAlone):
-        command = f" `{fault.command.replace('{torch}', 'VERSION')}`" if fault.command else ""
-        return {"Fault": fault.fault, "Why": fault.why, "Remedy": fault.remedy + command}
+def fields(fault: Change) -> dict[str, str]:
+    if not isinstance(fault, Patch):
+        requirement = f" `{fault.action.requirement}`" if isinstance(fault.action, Install) else ""
+        remedy = fault.remedy + requirement if requirement else re.sub(":$", ".", fault.remedy)
+        return {"Fault": fault.fault, "Why": getattr(fault, "why", ""), "Remedy": remedy}
     described = {
         "Fault": fault.fault,
         "Releases": declared.affected_releases(fault),
@@ -90,13 +93,19 @@ def fields(fault: Fault) -> dict[str, str]:
     return {label: text for label, text in described.items() if text}
 
 
-def describe(fault: Fault, matched: list[Row]) -> str:
+def describe(fault: Change, matched: list[Row]) -> str:
     rows = {"Here": " ".join(map(row_symptoms.describe, matched))} if matched else {}
     rows.update(fields(fault))
-    if isinstance(fault, LeftAlone):
+    if not isinstance(fault, Patch):
         kind, rows["Remedy"] = "left alone on purpose", fault.remedy
     else:
         kind = "opt-in" if fault.opt_in else "under an era" if isinstance(fault, Behaviour) else "on by default"
         rows["Use"] = remedies.how_to_use(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
     lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
-    return "\n".join([f"{terminal.paint(fault.id, 'bold')} ({kind})", *lines, *remedies.lines_to_paste(fault)])
+    return "\n".join(
+        [
+            f"{terminal.paint(fault.id, 'bold')} ({kind})",
+            *lines,
+            *map(terminal.printable, remedies.lines_to_paste(fault)),
+        ]
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from ..engine import settings
@@ -11,13 +11,23 @@ from ..startup.settings_file import SEPARATORS, as_flags
 from . import UsageError
 
 _FLAGS: dict[str, dict[str, Any]] = {
-    "era": {"metavar": "ERA", "help": "give old code the behaviour of 2020, 2020-03, 2020-03-17 or torch-1.4"},
+    "era": {"metavar": "ERA", "help": "give old code the behaviour of 2020, 2020-03, torch-1.4 or none"},
     "old": {"metavar": "LIST", "action": "append", "help": "more old code: paths and distributions, with commas"},
     "device": {"metavar": "DEVICE", "help": "send requests for CUDA to this device, such as cpu"},
     "trust": {"metavar": "FOLDER", "action": "append", "help": "let torch.load run the code in its checkpoints"},
 }
-#: Each of these takes a value.
-NAMES = tuple(f"--{name}" for name in _FLAGS)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise ArgumentTypeError(f"needs a positive number of seconds, not {text}")
+    return float(text)
+
+
+def count(text: str) -> int:
+    if not text.isdigit() or not int(text):
+        raise ArgumentTypeError(f"needs a positive whole number, not {text}")
+    return int(text)
 
 
 def add(parser: ArgumentParser, *names: str) -> None:
@@ -25,7 +35,7 @@ def add(parser: ArgumentParser, *names: str) -> None:
         parser.add_argument(f"--{name}", **_FLAGS[name])
 
 
-def given(arguments: Namespace) -> dict[str, Any]:
+def given(arguments: Namespace, is_for_this_python: bool = True) -> dict[str, Any]:
     """The flags that were given, checked, as the settings file holds them. An empty one is there, and empty."""
     values = {name: value for name in _FLAGS if (value := getattr(arguments, name, None)) is not None}
     for name, separator in SEPARATORS.items():
@@ -33,12 +43,13 @@ def given(arguments: Namespace) -> dict[str, Any]:
             values[name] = [entry.strip() for entry in separator.join(values[name]).split(separator) if entry.strip()]
     if settings.era_named(values.get("era", "")):
         _check_era(values["era"], "--era")
-    if "old" in values:
-        values["old"] = [
-            _existing("--old", it) if "/" in it or it in (".", "..") else _installed(it) for it in values["old"]
-        ]
+    for index, entry in enumerate(values.get("old", [])):
+        if "/" in entry or os.sep in entry or entry in (".", ".."):
+            values["old"][index] = _existing("--old", entry)
+        elif is_for_this_python:
+            _check_installed(entry)
     if "trust" in values:
-        values["trust"] = [_existing("--trust", folder) for folder in values["trust"]]
+        values["trust"] = [os.path.realpath(os.path.expanduser(folder)) for folder in values["trust"]]
     return values
 
 
@@ -63,14 +74,13 @@ def _check_era(era: str, source: str) -> None:
         raise UsageError(f"{source}: {error}") from None
 
 
-def _installed(name: str) -> str:
+def _check_installed(name: str) -> None:
     from importlib import metadata
 
     from packaging.utils import canonicalize_name
 
     if canonicalize_name(name) not in {canonicalize_name(it.metadata["Name"] or "") for it in metadata.distributions()}:
         raise UsageError(f"--old: no distribution {name} is installed; for a folder, write ./{name}")
-    return name
 
 
 def _existing(flag: str, path: str) -> str:

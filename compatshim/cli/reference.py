@@ -6,9 +6,9 @@ import argparse
 from itertools import groupby
 from pathlib import Path
 
-from ..diagnose.left_alone import FAULTS
-from ..diagnose.symptoms import Fault
+from ..diagnose import symptoms
 from ..engine import catalogue
+from ..engine.declaration import Change
 from .explain import fields
 
 INTRODUCTION = """\
@@ -25,9 +25,9 @@ def link(id: str) -> str:
     return f"[`{id}`](#{id.replace('.', '').lower()})"
 
 
-def section(fault: Fault, note: str = "") -> str:
+def section(fault: Change, note: str = "") -> str:
     items = [f"- **{label}:** {text}" for label, text in fields(fault).items()]
-    return "\n".join([f"### `{fault.id}`\n", *[f"{note}\n"] * bool(note), *items, ""])
+    return "\n".join([f"### `{fault.id}`\n", *([f"{note}\n"] if note else []), *items, ""])
 
 
 def render() -> str:
@@ -38,11 +38,18 @@ def render() -> str:
     index = ["| Package | Patches |", "| --- | --- |"]
     sections = []
     for package in sorted(packages, key=lambda name: (not name.startswith("torch"), name.lower())):
-        links = [link(patch.id) + " (opt-in)" * patch.opt_in for patch in packages[package]]
+        links = [link(patch.id) + (" (opt-in)" if patch.opt_in else "") for patch in packages[package]]
         index.append(f"| {package} | {', '.join(links)} |")
-        sections += [f"## {package}\n", *(section(patch, "Opt-in." * patch.opt_in) for patch in packages[package])]
-    index.append(f"| [Left alone](#left-alone-on-purpose) | {', '.join(link(fault.id) for fault in FAULTS)} |\n")
-    return "\n".join([INTRODUCTION, *index, *sections, "## Left alone on purpose\n", *map(section, FAULTS)])
+        sections += [
+            f"## {package}\n",
+            *(section(patch, "Opt-in." if patch.opt_in else "") for patch in packages[package]),
+        ]
+    index.append(
+        f"| [Left alone](#left-alone-on-purpose) | {', '.join(link(fault.id) for fault in symptoms.unmended())} |\n"
+    )
+    return "\n".join(
+        [INTRODUCTION, *index, *sections, "## Left alone on purpose\n", *map(section, symptoms.unmended())]
+    )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from ..startup import installer
 
 
 def has_start_up_line() -> bool:
-    folders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    folders = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
     return any(Path(folder, "compatshim.pth").exists() for folder in folders)
 
 

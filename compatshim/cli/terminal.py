@@ -97,3 +97,9 @@ def print_section(title: str, style: str, rows: Sequence[Sequence[str]]) -> None
         print(paint(title, style))
         print_table(rows)
         print()
+
+
+def say(progress: str) -> None:
+    sys.stdout.flush()
+    for line in progress.splitlines():
+        print(paint(printable(line), "dim", sys.stderr), file=sys.stderr, flush=True)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import io
+import json
 import re
-from typing import IO
 
 _CHUNK = 1 << 20
 #: The most of a traceback, and of its message, that is judged.
@@ -12,10 +13,21 @@ _LONGEST_LINE = 1_000
 _MOST_ERRORS = 20
 
 _ERROR = re.compile(
-    r"(?<=\w)(?:Error|NotFound|Conflict)(?::|$)|Exception(?::|$)|: error: |\.error\.\w+: |Segmentation fault|SIGSEGV",
+    r"(?<=\w)(?:Error|NotFound|Conflict|InDoubt)(?::|$)|Exception(?::|$)|: error: "
+    r"|\.error\.\w+: |Segmentation fault|SIGSEGV",
     re.MULTILINE,
 )
-_QUICK_SIGNS = (b"Error", b": error: ", b".error.", b"Exception", b"NotFound", b"Conflict", b"Segmentation", b"SIGSEGV")
+_QUICK_SIGNS = (
+    "Error",
+    ": error: ",
+    ".error.",
+    "Exception",
+    "NotFound",
+    "Conflict",
+    "InDoubt",
+    "Segmentation",
+    "SIGSEGV",
+)
 _DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|^\[rank\d+\]: ?", re.MULTILINE)
 _SOURCE_LINE = re.compile(r"\s(?:except|raise|class)\s")
 _TRACEBACK = "Traceback (most recent call last)"
@@ -26,27 +38,28 @@ _REPORTS_ANOTHER = re.compile(
 )
 
 
-def read_around_last_error(stream: IO[bytes]) -> str:
-    """The last chunk that holds an error, with what leads up to it; the end of the log if none does."""
-    window = last = b""
-    while chunk := stream.read(_CHUNK):
+def read_around_last_error(stream: io.BufferedReader) -> str:
+    """Returns the last chunk that holds an error, with what leads up to it; the end of the log if none does."""
+    text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), errors="replace", newline="")
+    window = last = ""
+    while chunk := text.read(_CHUNK):
         overlap = window[-_CHUNK // 4 :]
         window = overlap + chunk
         recent = window[max(len(overlap) - _AFTER, 0) :]
-        if any(sign in recent for sign in _QUICK_SIGNS) and _has_an_error(recent.decode(errors="replace")):
+        if any(sign in recent for sign in _QUICK_SIGNS) and _has_an_error(recent):
             last = window
-    return (last or window).decode(errors="replace")
+    return last or window
 
 
 def _has_an_error(text: str) -> bool:
-    return any(_is_an_error(line) for line in reversed(_lines(text)))
+    return any(is_an_error(line) for line in reversed(_lines(text)))
 
 
 def _lines(text: str) -> list[str]:
     return _DECORATION.sub("", text).splitlines()
 
 
-def _is_an_error(line: str) -> bool:
+def is_an_error(line: str) -> bool:
     found = None if "Warning: " in line[:_LONGEST_LINE] else _ERROR.search(line, 0, _LONGEST_LINE)
     return found is not None and not _SOURCE_LINE.search(f" {line[: found.start()]}")
 
@@ -57,7 +70,7 @@ def final_errors(text: str) -> list[str]:
     errors: list[str] = []
     end = len(lines)
     for _ in range(_MOST_ERRORS):
-        at = next((index for index in range(end - 1, -1, -1) if _is_an_error(lines[index])), None)
+        at = next((index for index in range(end - 1, -1, -1) if is_an_error(lines[index])), None)
         if at is None:
             break
         start = _start_of_traceback(lines, at)
@@ -79,6 +92,6 @@ def _start_of_traceback(lines: list[str], at: int) -> int:
     for index in range(at - 1, max(at - 400, -1), -1):
         if _TRACEBACK in lines[index]:
             return index
-        if _is_an_error(lines[index]):
+        if is_an_error(lines[index]):
             return index + 1
     return max(at - 400, 0)

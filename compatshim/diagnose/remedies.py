@@ -1,4 +1,4 @@
-"""Remedies as lines that can be pasted in this environment."""
+"""The action for each change, and the same as a line that can be pasted in this environment."""
 
 from __future__ import annotations
 
@@ -8,105 +8,128 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
+from packaging.utils import canonicalize_name
+
 from ..engine import catalogue, selection, settings
-from ..engine.declaration import Patch
+from ..engine.actions import Action, Build, Install, Launch, MatchTorch, Setting, SetUp
+from ..engine.declaration import Change, Patch, Unmended
 from ..engine.rows import Row
 from ..engine.versions import release
 from ..era import parse_era
-from ..patches import tables
-from ..patches.import_names import distribution_of
-from .left_alone import LeftAlone
+from ..isolation import hardware
+from ..patches import known
 
 _MISSING_PACKAGE = re.compile(r"No module named '(\w+)'")
-_LAST_RELEASE = re.compile(r"(?P<name>[\w-]+)==(?P<version>\d+(\.\d+)+) has it")
 _OLDEST_TORCH = (1, 8)
-#: Of the packages that have tables, those whose old releases install on any Python.
-_PURE_PYTHON = {"librosa", "lightning", "networkx", "pytorch-lightning", "timm", "torch-geometric", "transformers"}
 
 
-def for_this_environment(command: str) -> str:
-    """An environment that uv made has no pip, and need not be activated."""
-    python = shlex.quote(sys.executable)
-    if command.startswith("pip install"):
-        installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-        command = command.replace("pip install", installer, 1)
-    elif command.startswith("compatshim install"):
-        command = f"{python} -m {command}"
-    try:
-        return command.replace("{torch}", metadata.version("torch").partition("+")[0])
-    except metadata.PackageNotFoundError:
-        return command.replace("{torch}", "VERSION")
-
-
-def missing_package(package: str) -> LeftAlone | None:
-    """Only where setup's table knows the distribution: a guessed name could be anybody's."""
-    name = distribution_of(package)
-    if not name or name in tables.SUPPLIED:
+def missing_package(package: str) -> Unmended | None:
+    """Returns a remedy only where the distribution is known: a guessed name could be anybody's."""
+    name = known.distribution_of(package)
+    facts = known.facts_of(name or "")
+    if not name or (facts.supplied and not facts.supplied_releases):
         return None
-    why = "Only `compatshim setup` installs packages."
-    return LeftAlone(
-        "not_installed", f"`{package}` is not installed.", why, f"Install {name}.", (), command=f"pip install {name}"
+    fault, why = f"`{package}` is not installed.", "Only `setup` and `try` install packages."
+    if facts.is_built:
+        return Unmended("not_built", fault=fault, why=why, remedy=f"Build {name} against this torch.", action=Build())
+    requirement = name if not facts.held_back or package == name else f"{name}<={facts.held_back[0]}"
+    return Unmended("not_installed", fault=fault, why=why, remedy=f"Install {name}.", action=Install(requirement))
+
+
+def for_removed(row: Row) -> Unmended:
+    action: Action | None = None
+    if last := row.last_release:
+        name, version = canonicalize_name(last[0]), last[1]
+        if name == "torch" and (release(version) or ()) >= _OLDEST_TORCH:
+            action = SetUp(torch=version)
+        elif known.facts_of(name).is_pure:
+            action = Install(f"{name}=={version}")
+    fault = f"`{row.name}` went in release {row.release}."
+    return Unmended(
+        row.name, fault=fault, why="Nothing has exactly its meaning now.", remedy=row.successor, action=action
     )
 
 
-def for_removed(row: Row) -> LeftAlone:
-    """A `removed` row ends with the last release that had the name."""
-    command = ""
-    if last := _LAST_RELEASE.search(row.successor):
-        if last["name"] == "torch" and (release(last["version"]) or ()) >= _OLDEST_TORCH:
-            command = f"compatshim setup --torch {last['version']} ."
-        elif last["name"] in _PURE_PYTHON:
-            command = f"pip install {last['name']}=={last['version']}"
-    fault = f"`{row.name}` went in release {row.release}."
-    return LeftAlone(row.name, fault, "Nothing has exactly its meaning now.", row.successor, (), command=command)
-
-
-def last_resorts(text: str, missing_names: list[str]) -> list[LeftAlone]:
-    """For an error that no patch or row knows."""
+def last_resorts(text: str, missing_names: list[str]) -> list[Unmended]:
+    """Returns what can be said of an error that no patch or row knows."""
     if faults := list(filter(None, map(missing_package, _MISSING_PACKAGE.findall(text)[-1:]))):
         return faults
-    return [_unknown_name(name) for name in missing_names[-1:] if _has_a_table(name)]
+    return [_unknown_name(name) for name in missing_names[-1:] if _is_in_a_known_package(name)]
 
 
-def _has_a_table(name: str) -> bool:
-    return "." in name and catalogue.removed_table(name.partition(".")[0]) is not None
+def _is_in_a_known_package(name: str) -> bool:
+    package = name.partition(".")[0]
+    return "." in name and bool(known.distribution_of(package) or catalogue.removed_table(package))
 
 
-def _unknown_name(name: str) -> LeftAlone:
-    return LeftAlone(
+def _unknown_name(name: str) -> Unmended:
+    return Unmended(
         "unknown_name",
-        f"The installed {name.partition('.')[0]} has no `{name}`, and no table lists it.",
-        "It is misspelt, private, older than 2019, or newer than the installed release.",
-        "If the code once ran, install the releases of its time:",
-        (),
-        command="compatshim setup .",
+        fault=f"The installed {name.partition('.')[0]} has no `{name}`, and no table lists it.",
+        why="It is misspelt, private, or from another release than the installed one.",
+        remedy="If the code once ran, install the releases of its time:",
+        action=SetUp(),
     )
 
 
-def lines_to_paste(fault: Patch | LeftAlone) -> list[str]:
-    """Never wrapped."""
-    command = fault.command if isinstance(fault, LeftAlone) else ""
-    if _needs_a_device(fault):
-        command = "compatshim install --device cpu"
-    return [f"    {for_this_environment(command)}"] if command else []
+def action_of(change: Change) -> Action | None:
+    """For a patch that needs a setting, that setting is the action, unless it is in force."""
+    if not isinstance(change, Patch):
+        return change.action
+    wanted = change.trial_variables()
+    if "COMPATSHIM_DEVICE" in wanted:
+        if hardware.gpus():  # The fault is then that this torch cannot use it.
+            return SetUp()
+        return None if settings.DEVICE else Setting("device", wanted["COMPATSHIM_DEVICE"])
+    return None
 
 
-def _needs_a_device(fault: Patch | LeftAlone) -> bool:
-    return isinstance(fault, Patch) and "COMPATSHIM_DEVICE" in fault.trial_variables() and not settings.DEVICE
+def lines_to_paste(change: Change) -> list[str]:
+    """Returns the action as a command, which must never be wrapped."""
+    action = action_of(change)
+    if isinstance(action, Install):
+        words = [*_installer(), action.requirement]
+    elif isinstance(action, MatchTorch):
+        torch = _installed_torch()
+        partner = f"{action.name}<={torch}" if action.name == "torchaudio" else action.name
+        words = [*_installer(), "--upgrade", f"torch=={torch}", partner]
+    elif isinstance(action, Setting):
+        words = [sys.executable, "-m", "compatshim", "install", f"--{action.name}", action.value]
+    elif isinstance(action, Launch):
+        words = [sys.executable, "-m", "torch.distributed.launch", "--nproc_per_node", "1", "SCRIPT"]
+    elif isinstance(action, Build):
+        words = ["compatshim", "setup", "--build", "."]
+    elif isinstance(action, SetUp):
+        words = ["compatshim", "setup", *(["--torch", action.torch] if action.torch else []), "."]
+    else:
+        return []
+    return [f"    {shlex.join(words)}"]
 
 
-def last_day_of(patch: Patch) -> str:
-    """The latest era under which it holds, if it is an era's behaviour."""
-    return getattr(patch, "last_day", "")
+def _installer() -> list[str]:
+    """An environment that uv made has no pip, and need not be activated."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip", "install"]
+    return ["uv", "pip", "install", "--python", sys.executable]
+
+
+def _installed_torch() -> str:
+    try:
+        return metadata.version("torch").partition("+")[0]
+    except metadata.PackageNotFoundError:
+        return "VERSION"
 
 
 def how_to_use(patch: Patch) -> str | None:
-    """What stands between the program and this patch, if anything does."""
-    if last_day := last_day_of(patch):
+    """Returns what stands between the program and this patch, if anything does."""
+    if last_day := getattr(patch, "last_day", ""):
         if settings.ERA and parse_era(settings.ERA).day <= last_day:
             return f"It holds under the era {settings.ERA}, for old code; name a dependency with `--old`."
         return f"`compatshim run --era {last_day} SCRIPT`, or the project's own era if that is earlier."
-    if _needs_a_device(patch):
+    action = action_of(patch)
+    if isinstance(action, SetUp):
+        return f"This torch cannot use the machine's {hardware.gpus()[0].name}. Let `setup` choose one that can."
+    if action:
         return "`compatshim run --device cpu SCRIPT`, or the line below for every run in this environment."
     if patch.id == "torch.load_trusted":
         return "For checkpoints that you made or trust: `compatshim run --trust FOLDER SCRIPT`."

@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any, Callable, Sequence
 
+    from .actions import Action
+
 
 class Unavailable(Exception):
     """Raised by a reproducer or a probe when something that it needs is not here; the message says what is missing."""
@@ -29,7 +31,47 @@ def _change_nothing(changes: Any, module: Any) -> None:
     """For a patch that is only rows."""
 
 
-class Patch:
+class Change:
+    """Something that differs between releases. A patch, an era's behaviour and an unmended fault are each one.
+
+    fault     what goes wrong
+    remedy    how to mend the code for good
+    symptoms  regular expressions for the error messages that it gives
+    action    what makes the program run without an edit, if anything has to be done
+    """
+
+    def __init__(
+        self,
+        id: str,
+        *,
+        fault: str,
+        remedy: str = "",
+        link: str = "",
+        symptoms: Sequence[str] = (),
+        action: Action | None = None,
+    ) -> None:
+        if isinstance(symptoms, str):
+            raise TypeError(f"{id}: symptoms is a list of regular expressions, not one string")
+        self.id = id
+        self.fault = fault
+        self.remedy = remedy
+        self.link = link
+        self.symptoms = tuple(symptoms)
+        self.action = action
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id}>"
+
+
+class Unmended(Change):
+    """A fault that no patch mends, for the reason `why`."""
+
+    def __init__(self, id: str, *, why: str, **fields: Any) -> None:
+        super().__init__(id, **fields)
+        self.why = why
+
+
+class Patch(Change):
     """One fault and its fix. Building the declaration must not import the target.
 
     id          "<package>.<what>"
@@ -75,12 +117,9 @@ class Patch:
         package, _, what = id.partition(".")
         if not (package and what and id.replace(".", "_").replace("-", "_").isidentifier()):
             raise ValueError(f"a patch id has the form <package>.<what>; got {id!r}")
-        if isinstance(symptoms, str):
-            raise TypeError(f"{id}: symptoms is a list of regular expressions, not one string")
         if isinstance(rows, str):
             raise TypeError(f"{id}: rows is a list of paths, not one string")
-        self.id = id
-        self.fault = fault
+        super().__init__(id, fault=fault, remedy=remedy, link=link, symptoms=symptoms)
         self.fix = fix
         self.apply = apply
         self.reproducer = reproducer
@@ -89,9 +128,6 @@ class Patch:
         self.probe = probe
         self.opt_in = opt_in
         self.early = early
-        self.remedy = remedy
-        self.link = link
-        self.symptoms = tuple(symptoms)
         self.calls = tuple(calls)
         self.rows = tuple(map(str, rows))
         self.if_missing = if_missing
@@ -104,6 +140,3 @@ class Patch:
     def trial_variables(self) -> dict[str, str]:
         """For such a subclass: the environment variables under which the reproducer passes."""
         return {}
-
-    def __repr__(self) -> str:
-        return f"<Patch {self.id}>"

@@ -67,6 +67,13 @@ class Row:
     def keyword(self) -> str:
         return self.subject.partition("(")[2].rstrip(")")
 
+    @property
+    def last_release(self) -> tuple[str, str] | None:
+        """The distribution and the release that still had a `removed` name, if the row ends with them."""
+        words = self.successor.split()
+        name, _, version = words[-3].partition("==") if words[-2:] == ["has", "it."] else ("", "", "")
+        return (name, version) if version else None
+
     def locate(self, module: Any) -> tuple[Any, str]:
         """The module or class that holds the subject, and its name there. None if this release lacks the class."""
         *path, name = self.subject.partition("(")[0].split(".")

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from ..project import SetupError
-from .uv import Refused, Uv, clean_environment
+from .commands import Refused, clean_environment
+from .uv import Uv
 
 #: The later the Python, the less of the old code runs on it; but torch drops the early ones.
 _PREFERRED = ("3.12", "3.11", "3.10", "3.13", "3.9", "3.8", "3.14")
@@ -32,35 +33,34 @@ def without_torch(uv: Uv, python: str | None) -> Interpreter:
     return _find(uv, python) or _download(uv, python)
 
 
-def with_torch(uv: Uv, torch: str | None, python: str | None) -> tuple[str, Interpreter]:
-    wanted = "torch" + (f"=={torch}" + ".*" * (torch.count(".") < 2) if torch else "")
+def with_torch(uv: Uv, releases: str, python: str | None) -> tuple[str, Interpreter]:
+    """Returns the newest torch that fits the specifier, and a Python for it."""
     if python:
         interpreter = without_torch(uv, python)
-        if version := _torch_for(uv, wanted, interpreter.minor):
+        if version := _torch_for(uv, releases, interpreter.minor):
             return version, interpreter
-        raise SetupError(f"the index has no wheel of {wanted} for Python {interpreter.version}; try without --python")
+        raise SetupError(
+            f"the index has no wheel of torch{releases} for Python {interpreter.version}; try without --python"
+        )
 
+    if "==" not in releases:  # Torch drops old Pythons, so their last torch is not the newest.
+        newest = _torch_for(uv, releases, "3.12") or _torch_for(uv, releases, "3.10")
+        releases = f"=={newest}" if newest else releases
     running = "{}.{}".format(*sys.version_info)
     offered = {}
-    for minor in dict.fromkeys([running] * (sys.version_info < (3, 13)) + [*_PREFERRED, running]):
-        # Torch drops old Pythons, so their last torch is not the newest.
-        if version := _torch_for(uv, wanted if torch else _newest_torch(uv), minor):
+    for minor in dict.fromkeys([running, *_PREFERRED] if sys.version_info < (3, 13) else [*_PREFERRED, running]):
+        if version := _torch_for(uv, releases, minor):
             offered[minor] = version
             if found := _find(uv, minor):
                 return version, found
     if not offered:
-        raise SetupError(f"the index has no wheel of {wanted} for this machine and any Python from 3.8 on")
+        raise SetupError(f"the index has no wheel of torch{releases} for this machine and any Python from 3.8 on")
     minor, version = next(iter(offered.items()))
     return version, _download(uv, minor)
 
 
-def _newest_torch(uv: Uv) -> str:
-    release = uv.newest({"torch": ""}, python_version="3.13").get("torch")
-    return str(release or "torch")
-
-
-def _torch_for(uv: Uv, wanted: str, minor: str) -> str | None:
-    release = uv.newest({"torch": wanted[len("torch") :]}, wheels=True, python_version=minor).get("torch")
+def _torch_for(uv: Uv, releases: str, minor: str) -> str | None:
+    release = uv.newest({"torch": releases}, wheels=True, python_version=minor).get("torch")
     return release.version if release else None
 
 
@@ -93,7 +93,9 @@ def _paths(uv: Uv, request: str) -> Iterator[str]:
 
 def _download(uv: Uv, request: str) -> Interpreter:
     try:
-        uv.run("python", "install", "--no-bin", "--", request, show_progress=True)
+        uv.run(
+            "python", "install", "--no-bin", "--", request, doing="downloading Python", seconds=None, show_progress=True
+        )
     except SetupError as error:
         raise SetupError(f"Python {request} is not installed, and uv cannot download it: {error}") from None
     if found := _find(uv, request):

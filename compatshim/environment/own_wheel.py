@@ -8,9 +8,12 @@ import zipfile
 from pathlib import Path
 
 from .. import __version__
-from ..patches import tables
 
 NAME = f"compatshim-{__version__}-py3-none-any.whl"
+#: As in setup.cfg.
+OWN_REQUIREMENTS = {"packaging": ">=20.0", "wrapt": ">=1.14,!=2.2.0"}
+#: Whoever installs this wheel has uv already.
+_FOR_SETUP = ("pyyaml;", "tomli; python_version < '3.11' and")
 #: As setup.py writes it.
 START_UP_LINE = (
     "import os; os.environ.keys() & {'COMPATSHIM', 'COMPATSHIM_ERA', 'COMPATSHIM_DEVICE'} and "
@@ -21,7 +24,8 @@ _PACKAGE = Path(__file__).parents[1]
 
 def write(folder: Path) -> Path:
     info = f"compatshim-{__version__}.dist-info"
-    requires = "".join(f"Requires-Dist: {name}{bound}\n" for name, bound in tables.OWN_REQUIREMENTS.items())
+    requires = "".join(f"Requires-Dist: {name}{bound}\n" for name, bound in OWN_REQUIREMENTS.items())
+    requires += "Provides-Extra: setup\n" + "".join(f"Requires-Dist: {it} extra == 'setup'\n" for it in _FOR_SETUP)
     texts = {
         "compatshim.pth": START_UP_LINE,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: compatshim\nVersion: {__version__}\n{requires}",
@@ -37,6 +41,8 @@ def write(folder: Path) -> Path:
     files.update({name: text.encode() for name, text in texts.items()})
     record = "".join(f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
+    for earlier in folder.glob("compatshim-*.whl"):
+        earlier.unlink()
     with zipfile.ZipFile(folder / NAME, "w") as wheel:
         for name, data in files.items():
             wheel.writestr(name, data)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from datetime import date, timedelta
-from typing import Iterable, NamedTuple
+from typing import NamedTuple, Sequence
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from ..patches import tables
+from ..patches import known
 from ..project import SetupError
-from ..project.needs import Need
-from .survey import Survey
-from .uv import Refused
+from .commands import Refused
+from .own_wheel import OWN_REQUIREMENTS
+from .survey import FROM_THE_USER, Survey, floors_of, half_yearly_from
+from .uv import all_that_can
 
 #: The last days of NumPy 1, when the whole stack had wheels for Python 3.8 to 3.12.
 _EARLIEST_MOVE = date(2024, 5, 31)
@@ -26,6 +27,16 @@ class Resolved(NamedTuple):
     torch_stack: set[str]
 
 
+class _Limits(NamedTuple):
+    """Specifiers for the packages that move."""
+
+    wished: dict[str, str]
+    #: What holds even where the wished ones contradict each other.
+    firm: dict[str, str]
+    #: These may take a release from after the moving day.
+    undated: set[str]
+
+
 def moving_day(survey: Survey) -> date:
     """Compiled packages move no further than they must: to the first May on which this Python had wheels."""
     first_may = date(2012 + int(survey.python.minor.partition(".")[2]), 5, 31)
@@ -33,47 +44,68 @@ def moving_day(survey: Survey) -> date:
 
 
 def resolve(survey: Survey, direct: set[str], torch: str | None) -> Resolved:
-    day = moving_day(survey)
     stack = _torch_stack(survey, torch)
-    family = [f"{name}=={version}" for name, version in stack.items() if name in tables.TORCH_FAMILY]
-    moving = [name for name in survey.moving if name not in tables.TORCH_FAMILY]
-    bounds, undated = _bounds(survey, moving, day)
-    undated |= {*stack, *(name for name, it in survey.kept.items() if not it.release.day or it.release.day > day)}
-    dated = [f"--exclude-newer={day}T23:59:59Z"]
-    dated += [f"--exclude-newer-package={name}={date.today() + timedelta(2)}" for name in sorted(undated)]
-    wheels = [f"--only-binary={name}" for name in moving if name not in tables.MOVED]
-    kept = {name: it.release.version for name, it in survey.kept.items()}
-
-    def resolve_moving(options: list[str], bounds: dict[str, str]) -> dict[str, str]:
-        wanted = [*family, *(_with_extras(survey, name) + bounds.get(name, "") for name in moving)]
-        preferred = _pins({name: kept[name] for name in kept if name in direct or name in tables.MOVES})
-        preferred += [pin for pin, before in tables.HELD_BACK.items() if str(survey.days[0] or day) < before]
-        return survey.uv.resolve(wanted, *options, *wheels, preferred=preferred)
-
-    for options, limits in (dated, bounds), (dated, {}), ([], bounds), ([], {}):
-        try:
-            moved = resolve_moving(options, limits)
-            break
-        except Refused as refusal:
-            reason = str(refusal)
-    else:
-        raise SetupError(f"the compiled packages cannot be installed together: {reason}")
+    moved, options = _resolve_moving(survey, stack)
+    kept = {name: it.release.version for name, it in survey.kept.items() if not it.wheel_for}
+    other_wheels = {name: it.release.version for name, it in survey.kept.items() if it.wheel_for}
+    roots = direct | {need.name for name in other_wheels for need in survey.requires[name]}
 
     # Old pip installed pins that contradict each other, so the project's own win over what its packages ask for.
-    fixed = {**{name: kept[name] for name in direct & kept.keys()}, **moved}
+    fixed = {**{name: kept[name] for name in roots & kept.keys()}, **moved}
     wanted = [f"{_with_extras(survey, name)}=={version}" for name, version in fixed.items()]
-    never = [f'{name}; sys_platform == "never"' for name in {*survey.left_out, *tables.RENAMED} - fixed.keys()]
-    wanted_too = [need.name for need in survey.needs.values() if need.alias and need.name in kept]
-    overrides = survey.uv.file([*wanted, *sorted(never)])
+    # Nor does a package's own bound bring back a release that is known to fail.
+    replaced = {name: kept[name] for name in kept.keys() - fixed.keys() if survey.kept[name].why_other}
+    absent = {*survey.left_out, *survey.supplied, *other_wheels, *(need.name for need in survey.to_build)}
+    never = [f'{name}; sys_platform == "never"' for name in sorted(absent - fixed.keys())]
+    options = [*options, "--overrides", survey.uv.file([*wanted, *_pins(replaced), *never])]
     try:
-        versions = survey.uv.resolve([*wanted, *wanted_too], *options, "--overrides", overrides, preferred=_pins(kept))
+        versions = survey.uv.resolve(wanted, *options, preferred=_pins(kept), metadata=survey.known_metadata())
     except Refused as refusal:
         raise SetupError(f"the project's requirements cannot be met: {refusal}") from None
-    return Resolved(versions, set(stack))
+    for name in survey.choices.without:
+        versions.pop(name, None)
+    return Resolved({**versions, **other_wheels}, set(stack))
+
+
+def _resolve_moving(survey: Survey, stack: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Returns the releases, and uv's options under which they were found."""
+    day = moving_day(survey)
+    family = [f"{name}=={version}" for name, version in stack.items() if name in known.TORCH_FAMILY]
+    moving = [name for name in survey.moving if name not in known.TORCH_FAMILY]
+    limits = _limits(survey, moving, day, set(stack))
+    undated = {*limits.undated, *stack}
+    undated |= {name for name, it in survey.kept.items() if not it.release.day or it.release.day > day}
+    dated = [f"--exclude-newer={day}T23:59:59Z"]
+    dated += [f"--exclude-newer-package={name}={date.today() + timedelta(2)}" for name in sorted(undated)]
+    # What a moved package shares with the kept ones stays at their time, wherever it fits.
+    preferred = _pins({name: it.release.version for name, it in survey.kept.items()})
+    for facts in known.all_facts():
+        if facts.held_back and str(survey.days[0] or date.today()) < facts.held_back[1]:
+            preferred.append(f"{facts.name}=={facts.held_back[0]}")
+
+    def attempt(names: Sequence[str], options: list[str], specifiers: dict[str, str]) -> dict[str, str]:
+        wanted = [*family, *(_with_extras(survey, name) + specifiers[name] for name in names)]
+        wheels = [f"--only-binary={name}" for name in names if not known.facts_of(name).moved]
+        return survey.uv.resolve(wanted, *options, *wheels, preferred=preferred, metadata=survey.known_metadata())
+
+    def check(names: Sequence[str]) -> None:
+        attempt(names, [], limits.firm)
+
+    for _ in range(2):
+        for options, specifiers in (dated, limits.wished), (dated, limits.firm), ([], limits.wished), ([], limits.firm):
+            try:
+                return attempt(moving, options, specifiers), options
+            except Refused as refusal:
+                reason = str(refusal)
+        for name, why in all_that_can(check, moving).items():
+            if survey.needs[name].source != FROM_THE_USER:
+                survey.left_out[name] = f"no release that is as late as the project's installs beside this torch: {why}"
+                moving.remove(name)
+    raise SetupError(f"the compiled packages cannot be installed together: {reason}")
 
 
 def _torch_stack(survey: Survey, torch: str | None) -> dict[str, str]:
-    family = [name for name in tables.TORCH_FAMILY[1:] if name in survey.moving]
+    family = [name for name in known.TORCH_FAMILY[1:] if name in survey.moving]
     if not family and "torch" not in survey.moving:
         return {}
     torch = torch or survey.uv.resolve(["torch"], "--no-deps", "--only-binary=torch")["torch"]
@@ -88,30 +120,45 @@ def _torch_stack(survey: Survey, torch: str | None) -> dict[str, str]:
     return {name: version for name, version in stack.items() if name not in _NOT_TIED_TO_TORCH}
 
 
-def _bounds(survey: Survey, names: list[str], day: date) -> tuple[dict[str, str], set[str]]:
-    """The specifiers that some wheel meets, and the names that need a wheel from after the day.
+def _limits(survey: Survey, names: list[str], day: date, stack: set[str]) -> _Limits:
+    """Finds the strictest specifiers that some wheel meets, and the nearest series to the day that has one."""
+    asked = {name: _specifiers(survey, name) for name in names}
+    limits = _Limits({}, {name: asked[name][-1] for name in names}, set())
+    for strictness in range(3):
+        open_names = {name: asked[name][strictness] for name in names if name not in limits.wished}
+        for name in survey.uv.newest(open_names, wheels=True):
+            limits.wished[name] = open_names[name]
+    for name in names:
+        if name not in limits.wished and survey.needs[name].source != FROM_THE_USER:  # A pin that the index never had.
+            limits.firm[name] = ""
+        limits.wished.setdefault(name, limits.firm[name])
 
-    Those take the first half-year's release that has one, not the newest.
-    """
-    asked = {name: _combined(survey.moving[name], name) for name in names}
-    asked.update({name: f">{survey.faults[name].version}" for name in names if name in survey.faults})
-    bounds: dict[str, str] = {}
-    undated: set[str] = set()
-    can_be_met = survey.uv.newest(asked, wheels=True)
-    pending = {name: asked[name] if name in can_be_met else "" for name in names}
-    for until in [*(day + timedelta(days) for days in range(0, (date.today() - day).days + 1, 183)), None]:
+    pending = {name: limits.wished[name] for name in names if name not in stack}
+    nearest = {}
+    for until in half_yearly_from(day):
         for name, release in survey.uv.newest(pending, until, wheels=True).items():
-            bounds[name] = pending.pop(name)
-            if until != day:
-                bounds[name] = str(SpecifierSet(f"{bounds[name]},<={Version(release.version).public}"))
-                undated.add(name)
-    return bounds, undated
+            series = "{}.{}".format(*Version(release.version).release, 0)
+            nearest[name] = str(SpecifierSet(pending.pop(name)) & f"=={series}.*")
+    # The first release of a series often has faults that its last one mends.
+    for name, release in survey.uv.newest(nearest, wheels=True).items():
+        if not release.day or release.day > day:
+            limits.wished[name] = str(SpecifierSet(limits.wished[name]) & f"<={Version(release.version).public}")
+            limits.undated.add(name)
+    return limits
 
 
-def _combined(needs: Iterable[Need], name: str) -> str:
-    if name in tables.MOVED:
-        return tables.OWN_REQUIREMENTS.get(name, "")
-    return str(SpecifierSet(",".join(str(need.specifier) for need in needs)))
+def _specifiers(survey: Survey, name: str) -> list[str]:
+    """Returns three, each looser than the last: what everybody asks, the project's bounds, and no step backwards."""
+    first = survey.needs[name]
+    if name in survey.rejected:
+        return [survey.beyond(name)] * 3
+    if first.source == FROM_THE_USER:
+        return [str(first.specifier)] * 3
+    if known.facts_of(name).moved:
+        return [OWN_REQUIREMENTS.get(name, "")] * 3
+    everybody = SpecifierSet(",".join(str(need.specifier) for need in survey.moving[name]))
+    floor = f">={max(floors_of(first))}" if floors_of(first) else ""
+    return [str(everybody), str(survey.bounds(name) & floor), floor]
 
 
 def _with_extras(survey: Survey, name: str) -> str:

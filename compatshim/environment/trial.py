@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import subprocess
 import sys
 import traceback
 from pathlib import Path
@@ -14,22 +13,24 @@ from ..isolation.lookup import look_up
 from ..isolation.worker import Importer, summary
 from ..project import SetupError
 from ..source.model import Name
-from .uv import clean_environment
+from . import commands
 
 
 class Failure(NamedTuple):
     module: str
     error: str
-    #: The top-level module that was not found, if that is the error.
-    missing: str = ""
-    #: The installed packages that the traceback runs through, the innermost first.
-    through: tuple[str, ...] = ()
+    #: The module itself is not there, which the plan has said already.
+    is_absent: bool
+    traceback: str
 
 
-def failed_imports(python: Path, modules: list[str], scratch: Path) -> list[Failure]:
+def failed_imports(python: Path, modules: list[str], scratch: Path, say: commands.Say) -> list[Failure]:
     answer = scratch / "failures.json"
-    command = [str(python), "-I", "-c", f"from {__name__} import main; main()", str(answer), *modules]
-    done = subprocess.run(command, cwd=scratch, env=clean_environment(), capture_output=True, errors="replace")
+    command = [python, "-I", "-c", f"from {__name__} import main; main()", answer, *modules]
+    # It leaves the bytecode behind, which spares the program's first run.
+    done = commands.run(
+        command, cwd=scratch, say=say, doing="importing", seconds=None, variables={"PYTHONDONTWRITEBYTECODE": ""}
+    )
     if done.returncode:
         raise SetupError(f"the new environment's Python does not work: {done.stderr.strip()[-600:]}")
     return [Failure(*fields) for fields in json.loads(answer.read_text())]
@@ -48,11 +49,7 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
         try:
             look_up(importer, Name(parent, (last,)) if parent else Name(module))
         except Exception as error:
-            missing = error.name or "" if isinstance(error, ModuleNotFoundError) else ""
-            files = [
-                frame.filename.partition("site-packages/")[2] for frame in traceback.extract_tb(error.__traceback__)
-            ]
-            through = [file.partition("/")[0].partition(".")[0] for file in reversed(files) if file]
+            is_absent = isinstance(error, ModuleNotFoundError) and not parent and error.name == module
             message = summary(error).replace(sys.prefix, "ENV")  # The draft's path is about to change.
-            failures.append(Failure(module, message, missing * ("." not in missing), tuple(through)))
+            failures.append(Failure(module, message, is_absent, traceback.format_exc()))
     return failures

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
+import json
 import os
 import re
 import shutil
-import signal
-import subprocess
 import sys
 import tempfile
 from datetime import date
@@ -16,19 +14,21 @@ from typing import Any, Callable, Iterable, NamedTuple, Sequence, TypeVar
 
 from packaging.version import Version
 
-from ..patches import tables
 from ..project import SetupError, missing_extra
 from ..project.package_files import parse_toml
+from . import commands
+from .commands import Refused, Say
 
 OLDEST_UV = "0.9"
+#: Later releases refuse many an old setup.py, or have no pkg_resources for it.
+_BUILD_CONSTRAINTS = "setuptools<70"
+#: On a cold cache, resolving may have to download wheels.
+_RESOLVING_SECONDS = 600
 _NO_NETWORK = re.compile(
     r"network was disabled|[Nn]etwork connectivity is disabled|Failed to fetch|error sending request|dns error"
 )
+_NOT_ALLOWED = re.compile(r"401 Unauthorized|403 Forbidden")
 _Item = TypeVar("_Item")
-
-
-class Refused(SetupError):
-    """uv ran, and could not resolve or build what it was asked for."""
 
 
 class Release(NamedTuple):
@@ -47,8 +47,8 @@ class Release(NamedTuple):
 class Uv:
     """It runs in `scratch`, so that it reads no uv.toml, pyproject.toml or .python-version of the project's."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: Path, say: Say) -> None:
+        self.scratch, self.say = scratch, say
         self.program = _find_program()
         self.python = sys.executable
         self._answers: dict[object, Release | None] = {}
@@ -56,31 +56,41 @@ class Uv:
         if Version(version) < Version(OLDEST_UV):
             raise SetupError(f"setup needs uv {OLDEST_UV} or later, and {self.program} is {version}")
 
-    def run(self, *words: object, show_progress: bool = False) -> str:
-        show_progress = show_progress and sys.stderr.isatty()
-        process = subprocess.Popen(
-            [self.program, *map(str, words)],
-            cwd=self.scratch,
-            env={**clean_environment(), "NO_COLOR": "1", "UV_NO_WRAP": "1"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=None if show_progress else subprocess.PIPE,
-            errors="replace",
-            start_new_session=True,
+    def run(
+        self,
+        *words: object,
+        doing: str = "asking the index",
+        seconds: float | None = _RESOLVING_SECONDS,
+        show_progress: bool = False,
+        metadata: Iterable[dict[str, Any]] = (),
+        variables: dict[str, str] | None = None,
+    ) -> str:
+        """`metadata` stands in for that of these releases, which uv then neither builds nor judges."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        settings = [f"[[dependency-metadata]]\n{toml_lines(entry)}" for entry in metadata]
+        (folder / "uv.toml").write_text("".join(settings), encoding="utf-8")
+        variables = {"NO_COLOR": "1", "UV_NO_WRAP": "1", **(variables or {})}
+        if words[:2] != ("python", "install"):
+            variables["UV_PYTHON_DOWNLOADS"] = "never"
+        options = ["--config-file", "uv.toml"] if settings and "UV_NO_CONFIG" in os.environ else []
+        done = commands.run(
+            [self.program, *options, *words],
+            cwd=folder,
+            say=self.say,
+            doing=doing,
+            seconds=seconds,
+            variables=variables,
+            on_the_terminal=show_progress and sys.stderr.isatty(),
         )
-        try:
-            output, errors = process.communicate()
-        except BaseException:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)  # With any compiler that it started.
-            process.wait()
-            raise
-        if not process.returncode:
-            return output
-        errors = errors or "see uv's message above"
-        if _NO_NETWORK.search(errors) and "The build backend returned an error" not in errors:
-            raise SetupError(f"the package index cannot be reached; check the network. uv says: {_gist(errors)}")
-        raise Refused(_gist(errors))
+        if not done.returncode:
+            return done.stdout
+        errors = done.stderr or "see uv's message above"
+        if "The build backend returned an error" not in errors:
+            if refusal := _NOT_ALLOWED.search(errors):
+                raise SetupError(f"the package index answers {refusal[0]}; check its address and your credentials")
+            if _NO_NETWORK.search(errors):
+                raise SetupError(f"the package index cannot be reached; check the network. uv says: {_gist(errors)}")
+        raise Refused(_gist(errors), errors)
 
     def file(self, lines: Iterable[object]) -> str:
         descriptor, name = tempfile.mkstemp(suffix=".txt", dir=self.scratch)
@@ -89,24 +99,33 @@ class Uv:
         return name
 
     def resolve(
-        self, requirements: Iterable[object], *options: object, preferred: Iterable[object] = ()
+        self,
+        requirements: Iterable[object],
+        *options: object,
+        preferred: Iterable[object] = (),
+        metadata: Iterable[dict[str, Any]] = (),
     ) -> dict[str, str]:
-        """Names and versions. uv keeps the versions that it finds in its output file, where they fit."""
+        """Returns names and versions. uv keeps the versions that it finds in its output file, where they fit."""
         output = self.file(preferred)
-        self._compile(requirements, "--output-file", output, "--no-annotate", *options)
+        self._compile(requirements, "--output-file", output, "--no-annotate", *options, metadata=metadata)
         return dict(re.findall(r"^([\w.-]+)==(\S+)", Path(output).read_text(encoding="utf-8"), re.MULTILINE))
+
+    def lock(self, wanted: dict[str, str], *options: object) -> str:
+        """Returns a pylock.toml with just these packages: for each name, the last release that fits its specifier."""
+        requirements = [name + specifier for name, specifier in wanted.items()]
+        unread = [{"name": name} for name in wanted]
+        return self._compile(requirements, "--no-deps", "--format=pylock.toml", *options, metadata=unread)
 
     def newest(
         self, wanted: dict[str, str], until: date | None = None, wheels: bool = False, python_version: str = ""
     ) -> dict[str, Release]:
         """For each name, the last release by that day that fits its specifier. A name that has none is left out."""
+        options = [f"--exclude-newer={until}T23:59:59Z"] if until else []
+        options += ["--only-binary=:all:"] if wheels else []
+        options += [f"--python-version={python_version}"] if python_version else []
 
         def ask(names: Sequence[str]) -> None:
-            options = ["--no-deps", "--format=pylock.toml"]
-            options += [f"--exclude-newer={until}T23:59:59Z"] if until else []
-            options += ["--only-binary=:all:"] if wheels else []
-            options += [f"--python-version={python_version}"] if python_version else []
-            lock = parse_toml(self._compile((name + wanted[name] for name in names), *options))
+            lock = parse_toml(self.lock({name: wanted[name] for name in names}, *options))
             for release in map(_release, lock.get("packages", [])):
                 self._answers[keys[release.name]] = release
 
@@ -115,19 +134,29 @@ class Uv:
             self._answers[keys[name]] = None
         return {name: release for name in wanted if (release := self._answers.get(keys[name]))}
 
-    def install(
-        self, requirements: Iterable[object], python: object, *options: object, show_progress: bool = False
-    ) -> None:
-        words = "pip", "install", "--no-deps", "--python", python, "--requirements", self.file(requirements)
-        self.run(*words, *self._common(), *options, show_progress=show_progress)
+    def release_days(self, versions: dict[str, str]) -> dict[str, date]:
+        wanted = {name: f"=={version}" for name, version in versions.items()}
+        releases = self.newest(wanted)
+        releases.update(self.newest({name: wanted[name] for name in wanted.keys() - releases}, python_version="3.7"))
+        return {name: release.day for name, release in releases.items() if release.day}
 
-    def _compile(self, requirements: Iterable[object], *options: object) -> str:
-        return self.run(
-            "pip", "compile", self.file(requirements), "--no-header", "--python", self.python, *self._common(), *options
-        )
+    def install(self, versions: dict[str, str], python: object, *options: object, **how: Any) -> None:
+        """Installs exactly these releases, whatever they ask for. `how` goes to `run`."""
+        requirements = self.file(f"{name}=={version}" for name, version in versions.items())
+        words = "pip", "install", "--no-deps", "--python", python, "--requirements", requirements
+        self.run(*words, *self.build_options(), *options, metadata=[{"name": name} for name in versions], **how)
 
-    def _common(self) -> list[str]:
-        return ["--build-constraints", self.file([tables.BUILD_CONSTRAINTS])]
+    def build_options(self) -> list[str]:
+        return ["--build-constraints", self.file([_BUILD_CONSTRAINTS])]
+
+    def _compile(self, requirements: Iterable[object], *options: object, metadata: Iterable[dict[str, Any]]) -> str:
+        words = "pip", "compile", self.file(requirements), "--no-header", "--python", self.python
+        return self.run(*words, *self.build_options(), *options, metadata=metadata)
+
+
+def toml_lines(table: dict[str, Any]) -> str:
+    """JSON's strings, booleans and lists are TOML's too."""
+    return "".join(f"{json.dumps(key)} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
 
 
 def all_that_can(action: Callable[[Sequence[_Item]], None], items: Sequence[_Item]) -> dict[_Item, str]:
@@ -144,12 +173,6 @@ def all_that_can(action: Callable[[Sequence[_Item]], None], items: Sequence[_Ite
     named = [item for item in items if str(item).partition("=")[0] in words]
     first = named if 0 < len(named) < len(items) else items[: len(items) // 2]
     return {**all_that_can(action, first), **all_that_can(action, [item for item in items if item not in first])}
-
-
-def clean_environment() -> dict[str, str]:
-    """Without what would make another environment's Python load this one's packages or settings."""
-    ours = ("COMPATSHIM", "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
 
 
 def _find_program() -> str:
@@ -177,6 +200,4 @@ def _gist(errors: str) -> str:
     message, *output = re.split(r"\[std(?:out|err)\]", errors[start.end() if start else 0 :].partition("hint:")[0])
     message = message.partition("The build backend")[0] if output else message
     causes = re.findall(r"^\s*((?:\w*Error|error): .*)", "".join(output), re.MULTILINE)
-    return " ".join(
-        re.sub(r"[├╰│─▶]+|cause:", " ", f"{message.rstrip()}{': ' * bool(causes)}{''.join(causes[-1:])}").split()
-    )[:600]
+    return " ".join(re.sub(r"[├╰│─▶]+|cause:", " ", ": ".join([message.rstrip(), *causes[-1:]])).split())[:600]

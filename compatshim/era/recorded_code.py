@@ -25,7 +25,7 @@ class RecordedCode:
         self._environment = os.path.realpath(environment)
         index = record.read(environment, record.INDEX)
         self.id: str = index["id"]
-        self._project, self._files, self._distributions = index["project"], index["files"], index["distributions"]
+        self.project, self._files, self._distributions = index["project"], index["files"], index["distributions"]
         self._digests = set(self._files.values())
         self._path_ends = {tuple(name.split("/")[-2:]) for name in self._files}
         self._statements: OldStatements | None = None
@@ -101,7 +101,7 @@ class RecordedCode:
         return None
 
     def _is_the_project(self, folder: str, but_for: str) -> bool:
-        if folder in (self._project, os.path.dirname(self._environment)):
+        if folder in (self.project, os.path.dirname(self._environment)):
             return True
         others = [name for name in self._files if name != but_for and not os.path.isabs(name)][:_FILES_SAMPLED]
         return 2 * sum(self._is_unchanged(folder, name) for name in others) > len(others)

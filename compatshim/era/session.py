@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from _thread import _local
 
 from ..engine import settings
@@ -105,6 +106,8 @@ def _define_old_code(old: Sequence[str], record: RecordedCode | None) -> None:
         projects.append(places.project_around(script if os.path.isdir(script) else os.path.dirname(script)))
     elif not projects:
         projects.append(places.project_around(os.path.realpath(os.curdir)))
+    if record is None and (recorded := _record_in(sys.prefix)):  # Without git, only `setup` knows the whole project.
+        projects.append(recorded.project)
     projects = list(dict.fromkeys(projects))
     old_code.define(projects, named, record)
     if not is_stored or record is None:

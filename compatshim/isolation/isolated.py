@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import pickle
 import signal
@@ -14,6 +13,7 @@ from typing import Any, Callable, NamedTuple
 
 from ..engine import settings
 from . import worker
+from .groups import kill_group
 
 #: For jobs that import the targets, which is slow from a cold disk or a network share.
 IMPORT_SECONDS = 300
@@ -78,7 +78,7 @@ def enabling(glob: str) -> dict[str, str]:
 def kill_all() -> None:
     """For calls in other threads, which do not get the KeyboardInterrupt."""
     for group in list(_running):
-        _kill(group)
+        kill_group(group)
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: float) -> str:
@@ -88,14 +88,9 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> str:
     except subprocess.TimeoutExpired:
         return f"timed out after {seconds:g} s"
     finally:
-        _kill(process.pid)  # Its own children too.
+        kill_group(process.pid)  # Its own children too.
         _running.discard(process.pid)
         process.wait()
     if status < 0:
         return f"died of signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}" if status else ""
-
-
-def _kill(group: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import pickle
-import resource
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -60,6 +59,9 @@ def serve(folder: str) -> None:
     global _folder
     _folder = Path(folder)
     del sys.argv[1:]
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Some jobs are meant to crash.
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Some jobs are meant to crash.
     job, arguments = pickle.loads((_folder / REQUEST).read_bytes())
     (_folder / ANSWER).write_bytes(pickle.dumps(job(*arguments)))

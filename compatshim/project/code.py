@@ -6,7 +6,7 @@ import gc
 import os
 from typing import NamedTuple, Sequence
 
-from ..source import hazards, notebook, sources
+from ..source import hazards, notebook, sources, syntax
 from ..source.model import Check, Gate, Guard, Question, Use
 from ..source.uses import UseFinder
 from .own_modules import OwnModules
@@ -21,18 +21,21 @@ class Place(NamedTuple):
 class Codebase:
     """Besides the paths that are named, it reads the project's own modules that they import."""
 
-    def __init__(self, paths: Sequence[str], era: str, root: str = "") -> None:
-        """`root` is one more folder that modules may come from."""
+    def __init__(self, paths: Sequence[str], era: str = "") -> None:
         self.era = era
         self.skipped: list[sources.Skipped] = []
         self.files = sources.files_in(paths, self.skipped)
-        self.own = OwnModules(self.files, [*paths, root] if root else paths)
+        self.own = OwnModules(self.files, paths)
         self.uses: list[tuple[Place, Use]] = []
         self.gates: list[tuple[Place, Gate]] = []
         self.hazards: list[tuple[Place, hazards.Hazard]] = []
         #: Imports of the project's own modules that it does not have.
         self.dangling: list[tuple[Place, str, tuple[Guard, ...]]] = []
         self.async_names: list[Place] = []
+        #: The places with syntax that came with each release of Python.
+        self.new_syntax: dict[str, list[Place]] = {}
+        #: The content of each script.
+        self.texts: dict[str, bytes] = {}
         #: The id of the era's behaviour that each of these lines needs.
         self.changed: dict[Place, str] = {}
         self.assigned: set[str] = set()
@@ -68,11 +71,16 @@ class Codebase:
                     self.gates.append((Place(file, cell, it.line), it))
         for line, imported, around in finder.own_imports:
             self._follow(Place(file, None, line), imported, around)
+        if file.endswith(".py"):
+            self.texts[file] = source.data
+            for _, tree in source.trees:
+                for python, line in syntax.newer_syntax(source.data, tree):
+                    self.new_syntax.setdefault(python, []).append(Place(file, None, line))
         self.async_names += [Place(file, None, line) for line in source.async_lines]
         if hazards.SIGNS.search(source.data):
             self._looks_for_a_gpu |= bool(hazards.LOOKS_FOR_A_GPU.search(source.data))
             for cell, tree in source.trees:
-                self.hazards += [(Place(file, cell, it.line), it) for it in hazards.hazards_in(tree)]
+                self.hazards += [(Place(file, cell, it.line), it) for it in hazards.hazards_in(tree, finder)]
         if self.era:
             self.changed.update(changed_since(self.era, file, source))
 
@@ -82,7 +90,7 @@ class Codebase:
         if files is None:
             self.dangling.append((place, module, around))
             return
-        submodule = module + "." * (not module.endswith(".")) + name
+        submodule = module + name if module.endswith(".") else f"{module}.{name}"
         for file in files + ((name and self.own.files_of(submodule, place.file)) or []):
             real = os.path.realpath(file)
             self._imported.setdefault(os.path.realpath(place.file), set()).add(real)

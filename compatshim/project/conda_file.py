@@ -10,6 +10,7 @@ from .needs import Needs
 
 #: [channel::]name[=version[=build]], or with pip's operators.
 _PACKAGE = re.compile(r"(?:.*::)?([\w.-]+)\s*(?:(==?|\s)\s*(\d[\w.*+]*)(?:[=\s].*)?|([<>!~].*))?")
+_BRACKETS = re.compile(r"([^\[]+)\[(.*)\]")
 
 
 def read(needs: Needs, file: Path) -> None:
@@ -35,12 +36,19 @@ def read(needs: Needs, file: Path) -> None:
 
 
 def _in_pip_form(entry: str) -> str:
-    found = _PACKAGE.fullmatch(entry.strip())
+    entry = entry.strip()
+    if brackets := _BRACKETS.fullmatch(entry):
+        inside = re.search(r"""version *= *(?:["']([^"']*)|([^,\s]*))""", brackets[2])
+        version = (inside[1] or inside[2] or "") if inside else ""
+        entry = f"{brackets[1]}=={version}" if version[:1].isdigit() else brackets[1] + version
+    if "|" in entry:  # pip has no "or".
+        entry = re.split(r"[\s=<>!~]", entry)[0]
+    found = _PACKAGE.fullmatch(entry)
     if not found:
         return entry
     name, operator, version, comparison = found.groups()
     if not version:
-        return name + (comparison or "")
+        return name + re.sub(r"(?<=[\d*])[=\s]+[^,\s].*", "", comparison or "")  # Without the build.
     version = version.rstrip(".*")
     is_prefix = version != found[3] or (operator != "==" and version.count(".") < 2)  # To conda, 1.4 means 1.4.*.
     return f"{name}=={version}" + (".*" if is_prefix and version.replace(".", "").isdigit() else "")

@@ -1,129 +1,150 @@
-"""Finds the time at which a project was written."""
+"""Weighs the evidence of a project's time: a best guess, and the limits within which the truth must lie."""
 
 from __future__ import annotations
 
-import os
-import subprocess
 from datetime import date, timedelta
-from pathlib import Path
 from typing import Callable, NamedTuple
 
-from packaging.version import Version
-
-from ..environment.uv import Uv
 from ..era import parse_era
-from ..source import sources
+from ..patches import known
+from . import evidence
+from .evidence import FIRST_DAY, Evidence, series_of, series_on
+from .history import History, history_of
 from .needs import Need
-from .project import Project, read_needs
+from .project import Project
 
-_TORCH_SERIES = [f"{major}.{minor}" for major, count in ((0, 5), (1, 14), (2, 100)) for minor in range(count)]
-#: Some archives give every file a day long before PyTorch, and a plain copy gives it today.
-_FIRST_PLAUSIBLE_DAY, _LEAST_AGE = date(2017, 1, 1), timedelta(days=365)
+#: People write code, and freeze other packages, beside a torch that is up to this old.
+_LAG = timedelta(days=3 * 365)
+
+#: Gives the day of each of these releases, by name. It needs the index.
+ReleaseDays = Callable[["dict[str, str]"], "dict[str, date]"]
 
 
 class Dated(NamedTuple):
-    #: As COMPATSHIM_ERA takes it.
+    #: The best guess, as COMPATSHIM_ERA takes it.
     era: str
+    #: The day whose releases the other packages get. It is later than the era if the code was written on an old torch.
     day: date
-    #: What it was found from.
     reason: str
+    #: The first and the last day that the evidence allows, if they have different releases of torch.
+    limits: tuple[date, date] | None = None
+    #: Each piece, and whether it counted.
+    evidence: tuple[tuple[Evidence, bool], ...] = ()
 
 
 def at(era: str, reason: str) -> Dated:
     return Dated(era, min(date.fromisoformat(parse_era(era).day), date.today()), reason)
 
 
-def find_era(project: Project, uv: Uv) -> Dated | None:
-    return _find(project.folder, project.needs, project.hints, lambda needs: _from_pins(needs, uv))
+def find_era(project: Project, release_days: ReleaseDays | None = None) -> Dated | None:
+    """Returns None where nothing suggests that the project is old."""
+    history = history_of(project.folder, project.code.files)
+    stated = evidence.stated(project)
+    firm = [
+        *evidence.newest_name(project, in_reach=True),
+        *evidence.first_removed_name(project, on_import=True),
+        *stated,
+    ]
+    limits, weighed = _narrowed(firm)
+    pinned = None
+    if release_days and not _is_one_series(limits):
+        pinned = _newest_pin(project, release_days)
 
+    loose = [_as_interval(history)] if history else []
+    loose += [it for it in evidence.newest_name(project, in_reach=False) if it not in firm]
+    if pinned:
+        loose.append(pinned._replace(earliest=max(pinned.earliest - _LAG, FIRST_DAY)))
+    limits, weighed = _narrowed([*firm, *loose])
 
-def without_the_index(folder: Path) -> Dated | None:
-    """Only the index knows the days of pins other than torch's and torchvision's."""
-    found = read_needs(folder)
-    return _find(folder, [*found.listed, *found.conda], found.hints, lambda needs: None)
-
-
-def _find(
-    folder: Path, needs: list[Need], hints: list[Need], from_pins: Callable[[list[Need]], Dated | None]
-) -> Dated | None:
-    said = [*needs, *hints]
-    torch = [need for need in said if need.name == "torch"]
-    for need in torch:
-        if need.pin and (pinned := _release(need.pin.rstrip(".*"), f"the torch pin, {need} in {need.source}")):
-            return pinned
-
-    committed = _last_commit(folder)
-    pinned = _from_torchvision(said) or from_pins(needs)
-    # Bots go on raising pins long after the code's last change.
-    found = min(filter(None, [pinned, committed]), key=lambda it: it.day, default=None)
-    found = found or from_pins(hints) or _last_saved(folder)
-    return _within_bounds(found, torch[0]) if torch else found
-
-
-def _release(version: str, reason: str) -> Dated | None:
-    try:
-        return at("torch-{}.{}".format(*Version(version).release, 0), reason)
-    except ValueError:  # No such release is known.
+    guess = _best_guess(project, limits, history, pinned)
+    if guess is None:
         return None
+    day, reason = guess
+    earliest, latest = limits.earliest, limits.latest
+    if history and history.last_change < earliest:  # No line was ever written for that release. Bots raise pins.
+        earliest = max(_narrowed(evidence.newest_name(project, True))[0].earliest, _as_interval(history).earliest)
+    is_at_a_limit = not limits.earliest <= day < limits.latest
+    if _is_one_series(limits) or (is_at_a_limit and not (history and day == history.middle == limits.latest)):
+        day = min(max(day, limits.earliest), limits.latest)
+        reason = _what_set(weighed, day)
+        found = at(f"torch-{series_on(day)}", reason)
+    else:
+        found = at(day.isoformat(), reason)
+    return found._replace(
+        day=max(found.day, history.nearly_done) if history else found.day,
+        limits=None
+        if series_on(earliest) == series_on(latest)
+        else (earliest, min(max(latest, found.day), date.today())),
+        evidence=tuple(weighed),
+    )
 
 
-def _within_bounds(found: Dated | None, torch: Need) -> Dated | None:
-    allowed = [it for it in _TORCH_SERIES if any(f"{it}.{patch}" in torch.specifier for patch in range(3))]
-    if not allowed:
-        return found
-    reason = f"the bound {torch} in {torch.source}"
-    earliest, latest = _release(allowed[0], reason), _release(allowed[-1], reason)
-    if latest and (not found or found.day > latest.day):
-        return latest
-    before = _release(_TORCH_SERIES[max(_TORCH_SERIES.index(allowed[0]) - 1, 0)], reason)
-    return earliest if found and earliest and before and found.day <= before.day < earliest.day else found
+def _narrowed(pieces: list[Evidence]) -> tuple[Evidence, list[tuple[Evidence, bool]]]:
+    """Intersects the pieces in their order. One that contradicts those before it is overruled."""
+    limits = Evidence(FIRST_DAY, date.today(), "")
+    weighed = []
+    for piece in pieces:
+        counts = piece.overlaps(limits)
+        weighed.append((piece, counts))
+        if counts:
+            limits = Evidence(max(limits.earliest, piece.earliest), min(limits.latest, piece.latest), "")
+    return limits, weighed
 
 
-def _from_torchvision(needs: list[Need]) -> Dated | None:
-    for need in needs:
-        if need.name == "torchvision" and need.pin:
-            minor = (*Version(need.pin.rstrip(".*")).release, 0)[1]
-            if minor >= 5:  # Since 0.5 and torch 1.4, their releases go in step.
-                torch = f"1.{minor - 1}" if minor < 15 else f"2.{minor - 15}"
-                return _release(torch, f"the pin {need} in {need.source}")
-    return None
+def _best_guess(
+    project: Project, limits: Evidence, history: History | None, pinned: Evidence | None
+) -> tuple[date, str] | None:
+    """Returns a day, which may lie outside the limits, and what it comes from."""
+    guess = None
+    if history:
+        guess = history.middle, history.what
+        if pinned and history.middle < pinned.earliest <= history.nearly_done:
+            guess = pinned.earliest, pinned.what
+    elif pinned and _is_mostly_pinned(project):
+        guess = pinned.earliest, pinned.what
+    elif limits.latest < date.today() or _is_one_series(limits):
+        guess = limits.latest, ""
+    for removed in evidence.first_removed_name(project, on_import=False):
+        if removed.overlaps(limits) and (guess is None or removed.latest < guess[0]):
+            guess = removed.latest, removed.what
+    return guess
 
 
-def _from_pins(needs: list[Need], uv: Uv) -> Dated | None:
-    """One pin may be years stale, so beside pins the lower bounds count too."""
-    if not any(need.pin for need in needs):
+def _what_set(weighed: list[tuple[Evidence, bool]], day: date) -> str:
+    """Names the first piece that leaves only this day's series, or else the first with a limit in it."""
+    start, end = series_of("torch")[series_on(day)]
+    counted = [piece for piece, counts in weighed if counts]
+    exact = [it for it in counted if _is_one_series(it)]
+    bounding = [it for it in counted if start <= it.earliest <= end or start <= it.latest <= end]
+    return [*exact, *bounding, *counted][0].what
+
+
+def _is_one_series(interval: Evidence) -> bool:
+    return series_on(interval.earliest) == series_on(interval.latest)
+
+
+def _as_interval(history: History) -> Evidence:
+    earliest = max(history.begun - _LAG, FIRST_DAY) if history.begun else FIRST_DAY
+    return Evidence(earliest, history.last_work, history.what)
+
+
+def _newest_pin(project: Project, release_days: ReleaseDays) -> Evidence | None:
+    """Returns the newest release that the lists ask for. The project is no older, but may be any time younger."""
+    needs = [*project.needs, *filter(None, (project.hint(need.name) for need in project.needs))]
+    pins = {need.name: need for need in needs if _lowest(need) and need.name not in known.TORCH_FAMILY}
+    days = release_days({name: str(_lowest(need)) for name, need in pins.items()})
+    name = max(days, key=days.__getitem__, default=None)
+    if name is None or days[name] < FIRST_DAY:
         return None
-    pins = {need.name: need for need in needs if _earliest(need)}
-    wanted = {name: f"=={_earliest(need)}" for name, need in pins.items()}
-    releases = uv.newest(wanted)
-    releases.update(uv.newest({name: wanted[name] for name in wanted.keys() - releases}, python_version="3.7"))
-    days = [(release.day, name) for name, release in releases.items() if release.day]
-    if not days:
-        return None
-    day, name = max(days)
-    return Dated(day.isoformat(), day, f"the newest of the pins, {pins[name]} in {pins[name].source}")
+    return Evidence(days[name], date.today(), f"the newest of the pins, {pins[name]} in {pins[name].source}")
 
 
-def _earliest(need: Need) -> str | None:
-    return need.pin or next((it.version for it in need.specifier if it.operator in (">=", "~=")), None)
+def _is_mostly_pinned(project: Project) -> bool:
+    """One pin among loose requirements may be years stale."""
+    listed = [*project.found.listed, *project.found.conda]
+    dated = [need for need in listed if _lowest(project.hint(need.name) or need)]
+    return 2 * len(dated) > len(listed)
 
 
-def _last_commit(folder: Path) -> Dated | None:
-    # A downloaded .git/config can name a program for checking signatures.
-    command = ["git", "log", "-1", "--no-show-signature", "--format=%ad", "--date=short", "--", "*.py", "*.ipynb"]
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    try:
-        done = subprocess.run(command, cwd=folder, env={**environment, "GIT_NO_LAZY_FETCH": "1"}, capture_output=True)
-        day = date.fromisoformat(done.stdout.decode().strip())
-    except (OSError, ValueError):
-        return None
-    return Dated(day.isoformat(), day, "the last commit that touched the code")
-
-
-def _last_saved(folder: Path) -> Dated | None:
-    """The files in GitHub's archives carry the day of the commit."""
-    files = filter(os.path.isfile, sources.files_in([str(folder)], []))
-    day = date.fromtimestamp(max(map(os.path.getmtime, files), default=0))
-    if not _FIRST_PLAUSIBLE_DAY <= day <= date.today() - _LEAST_AGE:
-        return None
-    return Dated(day.isoformat(), day, "the day on which the code was last saved")
+def _lowest(need: Need) -> str | None:
+    return next((it.version.rstrip(".*") for it in need.specifier if it.operator in ("==", ">=", "~=")), None)

@@ -9,10 +9,10 @@ import pkgutil
 import sys
 import sysconfig
 from importlib.machinery import all_suffixes
+from importlib.util import find_spec
 from typing import Sequence
 
-from ..diagnose import declared
-from ..patches.import_names import DISTRIBUTIONS
+from ..patches.known import distributions
 
 #: Python 2's, and those that a later Python 3 removed. No package on the index stands for them.
 _ONCE_STANDARD = """
@@ -85,17 +85,17 @@ class OwnModules:
         if key not in self._found:
             folder = os.path.dirname(os.path.abspath(importing_file))
             places = [folder, *self.roots, *self.homes.get(package, ()), *self._homes_beside_a_script(package)]
-            if is_standard(package) or (package in DISTRIBUTIONS and package != "datasets"):
+            if is_standard(package) or (package in distributions() and package != "datasets"):
                 # utils/logging.py or loggers/wandb/ does not hide the well-known package of that name.
                 is_a_script_folder = not os.path.exists(os.path.join(folder, "__init__.py"))
-                places = [folder] * (is_a_script_folder and os.path.basename(importing_file) != f"{package}.py")
-                places += self.roots
+                is_that_module = os.path.basename(importing_file) == f"{package}.py"
+                places = [folder, *self.roots] if is_a_script_folder and not is_that_module else self.roots
             self._found[key] = [place for place in dict.fromkeys(places) if self._holds(place, package)]
         return self._found[key]
 
     def _homes_beside_a_script(self, package: str) -> list[str]:
         """A script that is scanned alone may add a folder to `sys.path`, though no other file of it was listed."""
-        is_from_outside = not self._subfolders or not package or is_standard(package) or declared.is_installed(package)
+        is_from_outside = not self._subfolders or not package or is_standard(package) or bool(find_spec(package))
         return [] if is_from_outside else self._subfolders
 
 
@@ -104,7 +104,7 @@ def _roots_for(path: str) -> list[str]:
     roots = [path if os.path.isdir(path) else os.path.dirname(path)]
     inside_working_folder = os.path.join(os.getcwd(), "")
     is_a_file = not os.path.isdir(path)
-    while roots[-1] != os.sep and (
+    while roots[-1] != os.path.dirname(roots[-1]) and (
         os.path.exists(os.path.join(roots[-1], "__init__.py"))
         or (is_a_file and roots[-1].startswith(inside_working_folder))
     ):
@@ -118,7 +118,7 @@ def _roots_for(path: str) -> list[str]:
 def _holds(folder: str, package: str) -> bool:
     path = os.path.join(folder, package)
     inside = glob.escape(path)
-    depths = ["*.py"] if package in DISTRIBUTIONS else ["*.py", "*/*.py"]  # wandb/ holds copies of the scripts.
+    depths = ["*.py"] if package in distributions() else ["*.py", "*/*.py"]  # wandb/ holds copies of the scripts.
     return _is_a_module(path) or (os.path.isdir(path) and any(any(glob.iglob(f"{inside}/{it}")) for it in depths))
 
 

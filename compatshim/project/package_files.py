@@ -1,16 +1,17 @@
-"""Reads setup.py without running it, setup.cfg, pyproject.toml and Pipfile."""
+"""Reads setup.py without running it, setup.cfg, pyproject.toml, Pipfile and the lock files that go with them."""
 
 from __future__ import annotations
 
 import ast
 import configparser
+import json
 import re
 import sys
 import warnings
 from typing import Any, Iterator
 
 from . import SetupError, missing_extra, requirements_file
-from .needs import Needs
+from .needs import Needs, parse
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -37,9 +38,36 @@ def read(needs: Needs) -> None:
             continue
         except (ValueError, TypeError, AttributeError, configparser.Error) as error:
             raise SetupError(f"cannot read {file}: {error}") from None
-        needs.files += [name] * bool(lines)
+        if lines:
+            needs.files.append(name)
         for line in lines:
             requirements_file.read_line(needs, line.partition(" #")[0], file, name)
+
+
+def read_locks(needs: Needs) -> None:
+    for name in "uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock":
+        file = needs.folder / name
+        if not file.is_file():
+            continue
+        try:
+            versions = _locked_versions(name, needs.read(file))
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
+            raise SetupError(f"cannot read {file}: {error}") from None
+        needs.files.append(name)
+        needs.constraints += filter(
+            None, (parse(f"{package}=={version}", name) for package, version in versions.items())
+        )
+
+
+def _locked_versions(name: str, text: str) -> dict[str, str]:
+    """Of several releases of one package, for different Pythons, the last one counts."""
+    if name == "Pipfile.lock":
+        entries = json.loads(text).get("default", {})
+        return {package: entry["version"].lstrip("=") for package, entry in entries.items() if "version" in entry}
+    document = parse_toml(text)
+    return {
+        it["name"]: it["version"] for it in document.get("package", document.get("packages", [])) if "version" in it
+    }
 
 
 def _note_own_packages(needs: Needs) -> None:
@@ -101,6 +129,12 @@ def _pyproject(needs: Needs, text: str) -> Iterator[str]:
     if poetry or "project" in document:
         _note_own_packages(needs)
     yield from document.get("project", {}).get("dependencies", [])
+    tools = document.get("tool", {})
+    files = tools.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file", [])
+    files = files or tools.get("hatch", {}).get("metadata", {}).get("hooks", {}).get("requirements_txt", {}).get(
+        "files", []
+    )
+    yield from (f"-r {name}" for name in ([files] if isinstance(files, str) else files))
     yield from _table_of_versions(poetry.get("dependencies", {}))
 
 
@@ -109,20 +143,37 @@ def _pipfile(needs: Needs, text: str) -> Iterator[str]:
 
 
 def _table_of_versions(table: dict[str, Any]) -> Iterator[str]:
-    for name, entry in table.items():
-        entry = entry[0] if isinstance(entry, list) and entry else entry
-        entry = entry if isinstance(entry, dict) else {"version": entry}
-        if name == "python" or entry.get("optional") or "path" in entry:
-            continue
-        address = entry.get("git") or entry.get("url")
-        yield f"{name} @ {address}" if address else name + _in_pip_form(str(entry.get("version", "*")).strip())
+    for name, entries in table.items():
+        for entry in entries if isinstance(entries, list) else [entries]:
+            entry = entry if isinstance(entry, dict) else {"version": entry}
+            if name != "python" and not entry.get("optional"):
+                yield _as_a_line(name, entry)
+
+
+def _as_a_line(name: str, entry: dict[str, Any]) -> str:
+    if "path" in entry:
+        return "." if entry["path"] == "." else f"./{entry['path']}"
+    if "git" in entry:
+        revision = next((f"@{entry[key]}" for key in ("rev", "ref", "tag", "branch") if key in entry), "")
+        return f"{name} @ git+{entry['git']}{revision}"
+    markers = [entry["markers"]] if "markers" in entry else []
+    if "platform" in entry:
+        markers.append(f"sys_platform == '{entry['platform']}'")
+    if "sys_platform" in entry:
+        markers.append(f"sys_platform {entry['sys_platform']}")
+    line = (
+        f"{name} @ {entry['url']} " if "url" in entry else name + _in_pip_form(str(entry.get("version", "*")).strip())
+    )
+    return "; ".join([line, " and ".join(f"({marker})" for marker in markers)]) if markers else line
 
 
 def _in_pip_form(version: str) -> str:
     """Poetry's ^1.2 keeps the first number that is not zero, and ~1.2 the first two."""
     found = re.fullmatch(r"([\^~])\s*(\d+(?:\.\d+)*)", version)
     if not found:
-        return "" if version == "*" or "|" in version else "==" * version[:1].isdigit() + version
+        if version == "*" or "|" in version:
+            return ""
+        return f"=={version}" if version[:1].isdigit() else version
     numbers = found[2].split(".")
     leading_zeros = next((index for index, number in enumerate(numbers) if int(number)), len(numbers))
     kept = numbers[: 2 if found[1] == "~" else leading_zeros + 1]

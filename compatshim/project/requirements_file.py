@@ -6,7 +6,9 @@ import os
 import re
 from pathlib import Path
 
-from .needs import Need, Needs
+from packaging.utils import canonicalize_name
+
+from .needs import Need, Needs, Origin
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _OPTION = re.compile(r"(--[\w-]+|-\w)[\s=]*(.*)")
@@ -46,6 +48,8 @@ def read_line(needs: Needs, line: str, file: Path, source: str, to: list[Need] |
             read_line(needs, text, file, source, to)
     if line in (".", "./") or line.startswith(".["):
         needs.import_root = needs.import_root or needs.folder
+    elif folder := _own_folder(needs, line):
+        needs.origins.append(Origin(canonicalize_name(folder.name), needs.label(folder), source, is_a_folder=True))
     elif found := _BUILT_BY_CONDA.fullmatch(line):
         needs.add(found[1], source, needs.conda)
     elif found := _CONDA_LINE.fullmatch(line):
@@ -53,6 +57,15 @@ def read_line(needs: Needs, line: str, file: Path, source: str, to: list[Need] |
         needs.add(f"{found[1]}=={found[2]}", source, to if is_from_pip else needs.conda)
     else:
         needs.add(line, source, to)
+
+
+def _own_folder(needs: Needs, line: str) -> Path | None:
+    """Returns the package inside the project that a line such as `./lib/ops` names."""
+    if "/" not in line or "://" in line or "\0" in line:
+        return None
+    folder = Path(os.path.realpath(needs.folder / line.partition("[")[0]))
+    is_a_package = any(os.path.isfile(folder / name) for name in ("setup.py", "pyproject.toml"))
+    return folder if needs.folder in folder.parents and is_a_package else None
 
 
 def _read_option(needs: Needs, option: str, value: str, file: Path, source: str, to: list[Need] | None) -> None:
@@ -63,7 +76,7 @@ def _read_option(needs: Needs, option: str, value: str, file: Path, source: str,
         if needs.folder not in included.parents or not included.is_file():
             needs.skip(f"{option} {value}", source, "the project has no such file")
         else:
-            read(needs, included, needs.hints if option in ("-c", "--constraint") else to)
+            read(needs, included, needs.constraints if option in ("-c", "--constraint") else to)
     elif option in _INDEX_OPTIONS:
         needs.skip(f"{option} {value}", source, "an index that the project names is shown, not used")
     else:

@@ -6,21 +6,26 @@ import re
 from typing import Iterable, Iterator, NamedTuple
 
 from ..diagnose import declared, remedies, row_symptoms, symptoms
-from ..diagnose.left_alone import FAULTS, LeftAlone
 from ..engine import selection, settings
 from ..engine.declaration import Patch
 from ..engine.rows import Row
 from ..engine.versions import release
 from ..era import dates
+from ..isolation import hardware
 from ..project.code import Codebase, Place, changed_since
 from ..source import hazards, sources
-from ..source.model import Guard, Question, Use, Verdict
+from ..source.guards import FALLBACK
+from ..source.model import Guard, Question, Use
+from .fallbacks import is_a_fallback
+from .verdict import Verdict
 from .verdicts import Answers
 
 #: Under this era every behaviour holds.
 _EARLIEST_ERA = "2019-01"
 #: Many projects copy torchvision's loader, which imports this only after `set_image_backend("accimage")`.
 _IMAGE_BACK_END = "accimage"
+#: The whole clone must not be trusted, since it may hold somebody else's checkpoints.
+_A_FOLDER = "CHECKPOINT_FOLDER"
 _MISSING = ("ModuleNotFoundError", "ImportError", "Exception")
 
 
@@ -41,18 +46,25 @@ class Finding(NamedTuple):
     row: str | None = None
     #: The flag of `run` that would cover it, with its value.
     flag: tuple[str, str] | None = None
+    column: int | None = None
+    #: False on a branch that may never run.
+    certain: bool = True
 
     def stops_the_run(self) -> bool:
+        return self.certain and self.fails_if_reached()
+
+    def fails_if_reached(self) -> bool:
         return self.status == "not_covered" or (
             self.status == "covered" and bool(self.off) and not settings.SWITCHED_OFF
         )
 
 
 class Judge:
-    def __init__(self, project: Codebase, answers: Answers, folder: str, own_era: str = "") -> None:
+    def __init__(self, project: Codebase, answers: Answers, own_era: str = "") -> None:
         """`own_era` is the project's, where none is in force."""
         self.own_era = own_era
-        self.project, self.answers, self.folder = project, answers, folder
+        self.project, self.answers = project, answers
+        self.gpus = [] if answers.has_gpu else hardware.gpus()
         self.patches = {patch.id: patch for patch in declared.patches()}
         #: The number of uses by the reason why they could not be judged.
         self.unchecked: dict[str, int] = {}
@@ -84,29 +96,54 @@ class Judge:
             if verdict is None:
                 continue
             guard = self._guard(use.guards, verdict.raises) or self._own_assignment(use, verdict)
+            if guard == FALLBACK.kind and verdict.patch and not self._is_a_fallback(place, use, verdict):
+                guard = None
             is_optional = use.is_on_demand or verdict.missing == _IMAGE_BACK_END
             if not verdict.checked or (verdict.missing and is_optional and not (guard or verdict.patch)):
-                reason = verdict.reason + ", and only imported on demand" * verdict.checked
+                reason = f"{verdict.reason}, and only imported on demand" if verdict.checked else verdict.reason
                 self.unchecked[reason] = self.unchecked.get(reason, 0) + 1
                 continue
             if use.alias and (inherited := verdicts.get(Question(use.alias))) and inherited.patch == verdict.patch:
                 continue
             status = "guarded" if guard else "covered" if verdict.patch else "not_covered"
             name = verdict.module or use.question.name.dotted()
-            if verdict.module and (place.file, name, status) in listed:  # A module that fails is listed once a file.
+            if (
+                verdict.module and (place.file, name, status, use.in_branch) in listed
+            ):  # A module that fails is listed once a file.
                 continue
-            listed.add((place.file, name, status))
-            yield self._with_remedy(Finding(*place, name, status, verdict.reason, guard=guard), use, verdict)
+            listed.add((place.file, name, status, use.in_branch))
+            finding = Finding(
+                *place, name, status, verdict.reason, guard=guard, column=use.column + 1, certain=not use.in_branch
+            )
+            yield self._with_remedy(finding, use, verdict)
+
+    def _is_a_fallback(self, place: Place, use: Use, verdict: Verdict) -> bool:
+        if use.question.is_import or not any(guard.catches for guard in use.guards):
+            return True
+        return is_a_fallback(self.project.texts.get(place.file, b""), place.line, verdict.raises)
 
     def _with_remedy(self, finding: Finding, use: Use, verdict: Verdict) -> Finding:
         if patch := self.patches.get(verdict.patch or ""):
             return _covered_by(patch, finding)._replace(row=verdict.row or None)
-        if fault := _left_alone(use.question):
-            return finding._replace(remedy=fault.remedy)
+        if stand_in := next(
+            (it for it in self.patches.values() if it.if_missing and it.target == verdict.missing), None
+        ):
+            return self._with_a_stand_in(finding, stand_in)
         if removed := _removed_row(use.question):
             return finding._replace(remedy=removed.successor, row=removed.name)
         missing = remedies.missing_package(verdict.missing)
         return finding._replace(remedy=missing.remedy if missing else None)
+
+    def _with_a_stand_in(self, finding: Finding, patch: Patch) -> Finding:
+        """Only old code gets these stand-ins, so the process that answered did not see them."""
+        if finding.status == "guarded":
+            return finding
+        if not patch.why_off():
+            return _covered_by(patch, finding._replace(status="covered"))
+        era = self.own_era or patch.trial_variables().get("COMPATSHIM_ERA", "")
+        return finding._replace(
+            remedy=f"Under an era, {patch.id} stands in for it.", flag=("--era", era) if era else None
+        )
 
     def _dangling(self) -> Iterator[Finding]:
         for place, module, around in self.project.dangling:
@@ -136,11 +173,11 @@ class Judge:
         for place, hazard in self.project.hazards:
             finding = Finding(*place, hazard.name, "covered", "")
             if hazard.kind == hazards.CUDA and not self.answers.has_gpu:
-                yield self._cuda(finding._replace(reason="it needs CUDA, and this machine has none"), hazard.guarded)
+                yield self._cuda(finding, hazard.guarded)
             elif hazard.kind == hazards.LOCAL_RANK and torch >= (2, 0):
                 yield _launcher_flag(finding._replace(reason="torch.distributed.launch now passes --local-rank"))
             elif hazard.kind == hazards.LOAD and torch >= (2, 6):
-                yield self._load(finding, pickled)
+                yield self._load(finding, pickled, hazard.folder)
             elif (
                 hazard.kind == hazards.LIGHTNING_LOAD and torch >= (2, 6) and self._is_before("pytorch_lightning", 1, 5)
             ):
@@ -159,17 +196,26 @@ class Judge:
             return finding._replace(status="guarded", guard="a test for the device")
         if settings.DEVICE and not settings.DEVICE.startswith("cuda"):
             return finding._replace(reason=f"--device {settings.DEVICE}")
-        return finding._replace(status="not_covered", remedy="Add --device cpu.", flag=("--device", "cpu"))
+        finding = finding._replace(status="not_covered")
+        if self.gpus:
+            reason = f"it needs CUDA, and this torch cannot use the {self.gpus[0].name}"
+            return finding._replace(reason=reason, remedy="`compatshim setup` chooses a torch that can.")
+        reason = "it needs CUDA, and this machine has none"
+        return finding._replace(reason=reason, remedy="Add --device cpu.", flag=("--device", "cpu"))
 
-    def _load(self, finding: Finding, pickled: str) -> Finding:
+    def _load(self, finding: Finding, pickled: str, folder: str = "") -> Finding:
         finding = _covered_by(self.patches["torch.load_trusted"], finding)
         if settings.TRUSTED_FOLDERS:
             return finding._replace(reason="any checkpoint in a trusted folder", off=None)
         if not pickled:
             return finding._replace(reason="tensors and plain data load; other objects would need --trust", off=None)
+        if settings.STORED.get("hint"):  # `setup` made this environment.
+            return finding._replace(
+                reason="what it saves here loads again; objects from elsewhere would need --trust", off=None
+            )
         reason = f"it refuses pickled objects, such as {pickled}"
-        remedy = "Add --trust with the folder of checkpoints that you made yourself."
-        return Finding(*finding[:4], "not_covered", reason, remedy=remedy, flag=("--trust", self.folder))
+        remedy = "Add --trust with the folder of checkpoints that you made yourself, or use `compatshim setup`."
+        return Finding(*finding[:4], "not_covered", reason, remedy=remedy, flag=("--trust", folder or _A_FOLDER))
 
     def _with_the_era(self, found: list[Finding]) -> list[Finding]:
         """Adds the lines that the era changes. Without an era, names one for the failing lines that it would mend."""
@@ -246,8 +292,3 @@ def _removed_row(question: Question) -> Row | None:
     names = [f"{name}{method}({keyword})" for keyword, _ in keywords for method in ("", ".__init__")]
     names += [name.rsplit(".", depth)[0] for depth in range(name.count("."))]
     return next((it.row for name in names for it in row_symptoms.named(name) if it.row.kind == "removed"), None)
-
-
-def _left_alone(question: Question) -> LeftAlone | None:
-    name = f"{question.name.dotted()}."
-    return next((fault for fault in FAULTS for module in fault.modules if name.startswith(f"{module}.")), None)

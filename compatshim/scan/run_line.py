@@ -18,7 +18,7 @@ def command(folder: str, script: str, given: dict[str, str], project: Codebase, 
     """`given` holds the flags of this scan, with their values."""
     flags = dict(given)
     wanted = {it.flag for it in findings if it.flag and it.status in ("not_covered", "changed")}
-    flags.update(sorted(wanted, reverse=True))
+    flags.update(sorted(wanted, key=lambda flag: (not flag[1].isupper(), flag)))  # A real folder beats the placeholder.
     if eras := [value for flag, value in wanted if flag == "--era"]:
         flags["--era"] = min(eras, key=lambda era: parse_era(era).day)
     python = sys.executable

@@ -11,9 +11,10 @@ from ..isolation import isolated
 from ..isolation.lookup import OPAQUE, look_up
 from ..isolation.worker import Importer, summary
 from ..project.own_modules import is_standard
-from ..source.model import Check, Name, Question, Verdict
+from ..source.model import Check, Name, Question
 from ..source.versions import evaluate
 from . import calls
+from .verdict import Verdict
 from .wrapped import Wrapped
 
 #: The user's selection is left out: the report says when a covering patch is off.

@@ -10,8 +10,9 @@ from ..engine.declaration import Call, Patch
 from ..engine.old_arguments import OldArguments
 from ..isolation.lookup import OPAQUE, look_up
 from ..isolation.worker import Importer
-from ..source.model import Arguments, Question, Verdict
+from ..source.model import Arguments, Question
 from . import calls
+from .verdict import Verdict
 
 
 class Wrapped:

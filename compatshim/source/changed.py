@@ -12,6 +12,7 @@ from ..era.behaviour import Behaviour
 from ..era.compiler import behaviours
 from ..era.dates import Era
 from ..era.nodes import last_name, subscript_index
+from .uses import resolve
 
 _WORTH_A_LOOK = (ast.Call, ast.BinOp, ast.AugAssign, ast.UnaryOp, ast.Compare, ast.Attribute, ast.Subscript, ast.Raise)
 _MOST_STEPS = 200
@@ -23,8 +24,9 @@ class Source:
     last_name = staticmethod(last_name)
     index = staticmethod(subscript_index)
 
-    def __init__(self, tree: ast.AST) -> None:
-        self._imported: dict[str, str] = {}
+    def __init__(self, tree: ast.Module) -> None:
+        names = resolve(tree)
+        self.name, self._packages = names.dotted, names.packages
         self._values: dict[tuple[ast.AST, str], list[tuple[int, ast.expr]]] = {}
         self._scopes: dict[ast.AST, ast.AST] = {}
         self._called: set[ast.AST] = set()
@@ -36,7 +38,6 @@ class Source:
             self._note(node, scope)
             inner = node if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) else scope
             waiting += [(child, inner) for child in ast.iter_child_nodes(node)]
-        self._packages = {name.partition(".")[0] for name in self._imported.values()}
 
     def nodes(self) -> Iterator[Any]:
         for node in self._scopes:
@@ -52,12 +53,6 @@ class Source:
 
     def imports(self, package: str) -> bool:
         return package in self._packages
-
-    def name(self, node: Any) -> str:
-        """The dotted name, with imports resolved; `?` stands for what is no name."""
-        if isinstance(node, ast.Attribute):
-            return f"{self.name(node.value)}.{node.attr}"
-        return self._imported.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
 
     def is_called(self, node: Any) -> bool:
         return node in self._called
@@ -114,12 +109,6 @@ class Source:
     def _note(self, node: ast.AST, scope: ast.AST) -> None:
         if isinstance(node, ast.Call):
             self._called.add(node.func)
-        elif isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                self._imported[alias.asname or top] = alias.name if alias.asname else top
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            self._imported.update({it.asname or it.name: f"{node.module}.{it.name}" for it in node.names})
         elif isinstance(node, ast.arg):
             self._values.setdefault((scope, node.arg), [(node.lineno - 1, ast.Constant(None))])
         elif isinstance(node, ast.Assign):
@@ -138,7 +127,7 @@ def _pairs(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.Name, ast.ex
             yield from _pairs(item, ast.Subscript(value, ast.Constant(position), ast.Load()))
 
 
-def changed_lines(tree: ast.AST, era: Era) -> list[tuple[int, str]]:
+def changed_lines(tree: ast.Module, era: Era) -> list[tuple[int, str]]:
     """Returns the line and the behaviour's id wherever the source shows that a meaning has changed since the era."""
     source = Source(tree)
     candidates = [it for it in behaviours(era) if it.finds and _concerns(it, source)]

@@ -7,11 +7,15 @@ import re
 from typing import Any, NamedTuple
 
 from . import guards, syntax
+from .uses import UseFinder
 
 #: A file without any of these words has no hazard, and is not searched.
-SIGNS = re.compile(rb"cuda|nccl|Trainer|_from_checkpoint|local_rank|torch\.(load|save)|from torch import")
-#: A project with one of these looks for a GPU before it uses one, whatever its switches say.
-LOOKS_FOR_A_GPU = re.compile(rb"cuda\.(is_available|device_count)")
+SIGNS = re.compile(rb"cuda|nccl|Trainer|_from_checkpoint|local_rank|\.(load|save)\(|from torch import")
+#: A project with one of these lets the presence of a GPU decide, whatever its switches say. Only printing does not.
+LOOKS_FOR_A_GPU = re.compile(
+    rb"(?m)^(?!\s*(print|log)|\s*if [\w.]+\(\)( and not [\w.]+)?:\s*(print|log|warn))"
+    rb".*cuda\.(is_available|device_count)"
+)
 
 CUDA, LOCAL_RANK, LOAD, OBJECT = "cuda", "local_rank", "load", "object"
 LIGHTNING_LOAD = "lightning_load"
@@ -40,16 +44,20 @@ class Hazard(NamedTuple):
     guarded: bool = False
     #: A command-line option whose default chooses CUDA.
     is_a_switch: bool = False
+    #: For a checkpoint whose path the line spells out, its folder.
+    folder: str = ""
 
 
-def hazards_in(tree: ast.Module) -> list[Hazard]:
-    finder = _Finder()
+def hazards_in(tree: ast.Module, names: UseFinder) -> list[Hazard]:
+    """`names` has read the tree."""
+    finder = _Finder(names)
     finder.block(tree.body, guarded=False)
     return sorted(set(finder.found))
 
 
 class _Finder:
-    def __init__(self) -> None:
+    def __init__(self, names: UseFinder) -> None:
+        self.dotted = names.dotted
         self.found: list[Hazard] = []
         #: The last value of each variable, whatever its scope.
         self.values: dict[str, ast.expr] = {}
@@ -63,10 +71,12 @@ class _Finder:
 
     def visit(self, node: Any, guarded: bool) -> None:
         if isinstance(node, (ast.If, ast.IfExp)):
-            if isinstance(node, ast.If) and syntax.ends_the_program(node.body) and _is_negated_test(node.test):
+            if isinstance(node, ast.If) and syntax.ends_the_program(node.body) and self.is_negated_test(node.test):
                 self.add(node, CUDA, "torch.cuda.is_available()", guarded)
             guarded = guarded or _asks_about_the_device(node.test)
-        elif isinstance(node, ast.Assert) and _dotted(getattr(node.test, "func", None)).endswith("cuda.is_available"):
+        elif isinstance(node, ast.Assert) and self.dotted(getattr(node.test, "func", None)).endswith(
+            "cuda.is_available"
+        ):
             self.add(node, CUDA, "torch.cuda.is_available()", guarded)
         elif isinstance(node, ast.Try):
             guard = guards.around_try(node.handlers)
@@ -96,21 +106,22 @@ class _Finder:
             self.add(node.value, LIGHTNING_LOAD, name)
 
     def on_assign(self, node: ast.Assign, guarded: bool) -> None:
-        target = _dotted(node.targets[0])
-        self.values.update({_dotted(it): node.value for it in getattr(node.targets[0], "elts", node.targets)})
+        target = self.dotted(node.targets[0])
+        self.values.update({self.dotted(it): node.value for it in getattr(node.targets[0], "elts", node.targets)})
         if re.search("device$|^dev$", target, re.IGNORECASE) and _names_cuda(node.value):
             self.add(node, CUDA, '"cuda"', guarded)
-        elif re.fullmatch(r"torch\.cuda\.\w+Tensor", _dotted(node.value)):
-            self.add(node, CUDA, _dotted(node.value), guarded)
-        elif _A_MODEL.search(target.replace(".", "_")) and _is_bare_load(node.value):
+        elif re.fullmatch(r"torch\.cuda\.\w+Tensor", self.dotted(node.value)):
+            self.add(node, CUDA, self.dotted(node.value), guarded)
+        elif _A_MODEL.search(target.replace(".", "_")) and self.is_bare_load(node.value):
             self.add(node, OBJECT, target)
 
     def on_call(self, node: ast.Call, guarded: bool) -> None:
-        called = _dotted(node.func)
+        called = self.dotted(node.func)
         method = getattr(node.func, "attr", called)
         keywords = {it.arg: it.value for it in node.keywords}
         devices = [keywords.get(name) for name in ("device", "map_location", "backend")]
-        devices += node.args[:1] * (method in _TAKES_A_DEVICE)
+        if method in _TAKES_A_DEVICE:
+            devices += node.args[:1]
         if method == "add_argument":
             flags = list(map(syntax.string, node.args))
             if "--local_rank" in flags and "--local-rank" not in flags:
@@ -118,15 +129,17 @@ class _Finder:
                 self.add(node, LOCAL_RANK, "--local_rank", guarded=not is_required)
             if switch := _switch_that_chooses_cuda(flags, keywords):
                 self.found.append(Hazard(node.lineno, CUDA, switch, is_a_switch=True))
-            devices += [keywords.get("default")] * any("device" in flag for flag in flags)
+            if any("device" in flag for flag in flags):
+                devices.append(keywords.get("default"))
         if method == "cuda" and isinstance(node.func, ast.Attribute):
             self.add(node, CUDA, ".cuda()", guarded)
         elif _NEEDS_A_GPU.fullmatch(called) or (called.endswith("Trainer") and _asks_lightning_for_a_gpu(keywords)):
             self.add(node, CUDA, called, guarded)
         elif named := next(filter(None, map(_names_cuda, devices)), None):
             self.add(node, CUDA, '"nccl"' if named == "nccl" else '"cuda"', guarded)
-        if _is_bare_load(node):
-            self.add(node, LOAD, "torch.load")
+        if self.is_bare_load(node):
+            path = syntax.string(node.args[0]) if node.args else ""
+            self.found.append(Hazard(node.lineno, LOAD, "torch.load", folder=path.rpartition("/")[0]))
         elif called == "torch.save" and node.args and (saved := self.object_in(node.args[0])):
             self.add(node, OBJECT, saved)
 
@@ -134,26 +147,34 @@ class _Finder:
         """The name of a whole model or other object of the project's, as opposed to a state dict or plain data."""
         if saved is None or depth > 5:
             return ""
-        name = _dotted(saved)
+        name = self.dotted(saved)
+        if name == "self":
+            return name
         if _A_MODEL.search(name.replace(".", "_")) and "state_dict" not in ast.dump(self.values.get(name, saved)):
             return name
         parts: list[Any] = [self.values.get(name)]
         if isinstance(saved, (ast.Dict, ast.List, ast.Tuple)):
             parts = saved.values if isinstance(saved, ast.Dict) else saved.elts
         elif isinstance(saved, ast.Call):
-            called = getattr(saved.func, "attr", None) or _dotted(saved.func)
+            called = getattr(saved.func, "attr", None) or self.dotted(saved.func)
             is_a_class = called[:1].isupper() and not called.endswith(("Tensor", "Dict", "Namespace", "Path", "Node"))
             if is_a_class or called == "collate":
                 return f"{called}()"
-            parts = [*saved.args, getattr(saved.func, "value", None)] * (called in _KEEPS_THE_OBJECT)
-            parts += [it.value for it in saved.keywords] * (called == "dict")
+            if called in _KEEPS_THE_OBJECT:
+                parts = [*saved.args, getattr(saved.func, "value", None)]
+            elif called == "dict":
+                parts = [it.value for it in saved.keywords]
         return next(filter(None, (self.object_in(part, depth + 1) for part in parts)), "")
 
+    def is_bare_load(self, node: ast.expr) -> bool:
+        if not isinstance(node, ast.Call) or self.dotted(node.func) != "torch.load":
+            return False
+        return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
 
-def _is_bare_load(node: ast.expr) -> bool:
-    if not isinstance(node, ast.Call) or _dotted(node.func) != "torch.load":
-        return False
-    return {"weights_only", "pickle_module"}.isdisjoint(it.arg for it in node.keywords)
+    def is_negated_test(self, test: ast.expr) -> bool:
+        if not (isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)):
+            return False
+        return self.dotted(getattr(test.operand, "func", None)).endswith("cuda.is_available")
 
 
 def _switch_that_chooses_cuda(flags: list[str], keywords: dict[Any, ast.expr]) -> str | None:
@@ -183,14 +204,3 @@ def _names_cuda(node: Any) -> str:
 def _asks_about_the_device(test: ast.expr) -> bool:
     words = (getattr(node, "id", None) or getattr(node, "attr", None) or syntax.string(node) for node in ast.walk(test))
     return any(map(_ABOUT_THE_DEVICE.search, words))
-
-
-def _is_negated_test(test: ast.expr) -> bool:
-    is_negated = isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not)
-    return is_negated and _dotted(getattr(test.operand, "func", None)).endswith("cuda.is_available")  # type: ignore[attr-defined]
-
-
-def _dotted(node: Any) -> str:
-    if isinstance(node, ast.Attribute):
-        return f"{_dotted(node.value)}.{node.attr}"
-    return getattr(node, "id", "")

@@ -1,11 +1,9 @@
-"""What the stages of a scan hand to each other."""
+"""What reading a file finds."""
 
 from __future__ import annotations
 
 import ast
 from typing import Any, NamedTuple
-
-from ..isolation.worker import summary
 
 
 class Name(NamedTuple):
@@ -69,29 +67,20 @@ class Gate(NamedTuple):
 
 class Use(NamedTuple):
     line: int
+    column: int
     question: Question
     guards: tuple[Guard, ...]
     #: What the name in the source stands for. If that is broken, its import has been reported.
     alias: Name | None = None
-    #: It runs only on some branch of some function.
-    is_on_demand: bool = False
+    in_function: bool = False
+    #: Only the running program knows whether its branch is taken.
+    in_branch: bool = False
 
+    @property
+    def is_on_demand(self) -> bool:
+        """Tells whether it runs only on some branch of some function."""
+        return self.in_function and self.in_branch
 
-class Verdict(NamedTuple):
-    reason: str
-    #: The names of the error's class and its bases.
-    raises: tuple[str, ...] = ()
-    patch: str | None = None
-    #: False if a missing package kept the question from being answered.
-    checked: bool = True
-    #: The package that is not installed, if that is the reason.
-    missing: str = ""
-    #: Set if this whole module fails to import, whatever is asked of it.
-    module: str = ""
-    #: The patch's row that covers it, if it is one.
-    row: str = ""
-
-    @staticmethod
-    def on(error: Exception) -> Verdict:
-        first_sentence = summary(error).partition(": ")[2].partition(". ")[0].rstrip(".")
-        return Verdict(first_sentence or summary(error), tuple(kind.__name__ for kind in type(error).__mro__))
+    @property
+    def runs_on_import(self) -> bool:
+        return not (self.in_function or self.in_branch)

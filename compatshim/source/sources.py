@@ -117,6 +117,14 @@ def explain(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
+def content_of(file: str) -> bytes:
+    """Returns nothing for a file that cannot be read."""
+    try:
+        return _read(file, MEGABYTES[".py"])
+    except (OSError, ValueError):
+        return b""
+
+
 def _read(file: str, megabytes: int) -> bytes:
     details = os.stat(file)
     if not stat.S_ISREG(details.st_mode):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from typing import Any
+import re
+from typing import Any, Iterator
 
 from .model import Arguments
 
@@ -11,6 +12,8 @@ _LITERALS = (True, False, None)
 #: Values that may be the result of a check, or a version to be compared later.
 _CHECKS = (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Call, ast.Attribute, ast.Subscript)
 _CHECKING_CALLS = {"hasattr", "getattr", "parse", "split", "startswith", "tuple", "list", "int", "float", "map", "bool"}
+_GENERIC = ("dict", "list", "set", "tuple")
+_MAY_BE_NEWER = re.compile(rb":=|  case |: (?:dict|list|set|tuple)\[| \| None")
 
 
 def arguments(call: ast.Call) -> Arguments:
@@ -58,3 +61,20 @@ def may_be_a_check(value: ast.expr) -> bool:
         called = getattr(value.func, "attr", None) or getattr(value.func, "id", "")
         return called in _CHECKING_CALLS or "version" in called.lower() or called.endswith("available")
     return isinstance(value, _CHECKS)
+
+
+def newer_syntax(source: bytes, tree: ast.Module) -> Iterator[tuple[str, int]]:
+    """Yields the release of Python and the line for each use of syntax that Python 3.7 lacked."""
+    if not _MAY_BE_NEWER.search(source):
+        return
+    evaluates_annotations = b"import annotations" not in source
+    for node in ast.walk(tree):
+        if isinstance(node, ast.NamedExpr):
+            yield "3.8", node.lineno
+        elif type(node).__name__ == "Match":
+            yield "3.10", node.lineno  # type: ignore[attr-defined]
+        elif isinstance(node, ast.arg) and evaluates_annotations:
+            if isinstance(node.annotation, ast.BinOp):
+                yield "3.10", node.lineno
+            elif isinstance(node.annotation, ast.Subscript) and getattr(node.annotation.value, "id", "") in _GENERIC:
+                yield "3.9", node.lineno

@@ -1,4 +1,4 @@
-"""Walks syntax trees, and lists the uses of the packages that a project imports."""
+"""Resolves the names in syntax trees, and lists the uses of the packages that a project imports."""
 
 from __future__ import annotations
 
@@ -20,9 +20,14 @@ class UseFinder:
         self.postponed_annotations = False
         #: The dotted names that the code sets itself, as in `np.float = float`.
         self.assigned: set[str] = set()
+        #: What each occurrence of a variable stands for, where that is something imported.
+        self.resolved: dict[ast.Name, Name] = {}
+        self.packages: set[str] = set()
         self.scope = Scope()
         self.guards: tuple[Guard, ...] = ()
         self.in_branch = self.in_function = False
+        #: Only the running program knows whether this branch is taken.
+        self.in_open_branch = False
         self.found: list[Use | Gate] = []
         self.functions: list[tuple[Any, Scope, tuple[Guard, ...], list[Use | Gate]]] = []
 
@@ -41,6 +46,17 @@ class UseFinder:
                 self.visit(function.body)
             else:
                 self.block(function.body)
+
+    def dotted(self, node: Any) -> str:
+        """Returns the full name of an expression that has been read, such as torch.load for `th.load`.
+
+        A variable of the program's own keeps its name, and `?` stands for what is no name.
+        """
+        if isinstance(node, ast.Attribute):
+            return f"{self.dotted(node.value)}.{node.attr}"
+        if not isinstance(node, ast.Name):
+            return "?"
+        return self.resolved[node].dotted() if node in self.resolved else node.id
 
     def block(self, statements: list[ast.stmt], guard: Guard | None = None) -> None:
         outer = self.guards
@@ -76,6 +92,8 @@ class UseFinder:
         if type(node) is not ast.Name:
             return UNKNOWN, None
         root = self.scope.look_up(node.id)
+        if root.name:
+            self.resolved[node] = root.name
         return root, root.name and root.name.extended(*attributes[::-1])
 
     def condition(self, test: ast.expr) -> Guard | None:
@@ -101,14 +119,19 @@ class UseFinder:
     def add(self, node: Any, question: Question, root: Binding = UNKNOWN) -> None:
         if guards.TYPE_CHECKING not in self.guards:
             around = (*self.guards, root.guard) if root.guard else self.guards
-            self.found.append(Use(node.lineno, question, around, root.name, self.in_function and self.in_branch))
+            self.found.append(
+                Use(node.lineno, node.col_offset, question, around, root.name, self.in_function, self.in_open_branch)
+            )
 
     def bind(self, identifier: str, binding: Binding = UNKNOWN) -> None:
         check = next((guard for guard in self.guards if guard.catches is None), None)
         self.scope.bind(identifier, binding, self.in_branch, check and Guard(check.kind))
 
     def watched(self, module: str) -> Name | None:
-        return Name(module) if module and self.is_watched(module) else None
+        if not module or not self.is_watched(module):
+            return None
+        self.packages.add(module.partition(".")[0])
+        return Name(module)
 
     def on_assert(self, node: ast.Assert) -> None:
         self.gate(node, self.condition(node.test), fatal_if=False)
@@ -139,6 +162,8 @@ class UseFinder:
     def on_name(self, node: ast.Name) -> None:
         if type(node.ctx) is ast.Store:
             self.bind(node.id)
+        else:
+            self.meaning(node)
 
     def on_attribute(self, node: ast.Attribute) -> None:
         root, name = self.meaning(node)
@@ -214,13 +239,15 @@ class UseFinder:
             self.bind(identifier, Binding(None, guard and Guard(guard.kind), guard and guard.check))
 
     def on_if(self, node: ast.If) -> None:
-        outer, was_in_branch = self.guards, self.in_branch
+        outer, was_in_branch, was_open = self.guards, self.in_branch, self.in_open_branch
         self.in_branch = True
         while True:  # Each `elif` is nested in the one before.
             guard = self.condition(node.test)
             self.visit(node.test)
             ends_otherwise = bool(node.orelse) and syntax.ends_the_program(node.orelse)
             self.gate(node, guard, True if syntax.ends_the_program(node.body) else False if ends_otherwise else None)
+            is_decided = (guard and guard.check) or getattr(getattr(node.test, "left", None), "id", "") == "__name__"
+            self.in_open_branch = self.in_open_branch or not is_decided
             self.block(node.body, guard)
             if guard and guard != guards.TYPE_CHECKING:
                 self.guards += (guard.otherwise(),)
@@ -230,7 +257,7 @@ class UseFinder:
                 break
             node = node.orelse[0]
         self.block(node.orelse)
-        self.guards, self.in_branch = outer, was_in_branch
+        self.guards, self.in_branch, self.in_open_branch = outer, was_in_branch, was_open
 
     def on_if_expression(self, node: ast.IfExp) -> None:
         self.visit(node.test)
@@ -311,6 +338,14 @@ class UseFinder:
     def annotations(self, nodes: Iterable[ast.expr | None]) -> None:
         if not self.postponed_annotations:
             self.visit(*nodes)
+
+
+def resolve(tree: ast.Module) -> UseFinder:
+    """Reads one tree on its own, taking every absolute import for a dependency's."""
+    finder = UseFinder(lambda module: True)
+    finder.read(tree)
+    finder.finish()
+    return finder
 
 
 _VISITORS: dict[type, Any] = {

@@ -54,8 +54,12 @@ def test_everything_fits_80_columns_but_for_links(workspace):
         ("NotImplementedError: Support for `validation_epoch_end` has been removed in v2.0.0.", ["lightning_1"]),
         ("    s, r, done, _ = env.step(a)\nValueError: too many values to unpack (expected 4)", ["gym_api"]),
         ("TypeError: Got unsupported ScalarType BFloat16", ["bfloat16_numpy"]),
-        ("ModuleNotFoundError: No module named 'apex'", ["apex_amp"]),
-        ("ImportError: cannot import name 'amp' from 'apex' (unknown location)", ["apex_amp"]),
+        ("ModuleNotFoundError: No module named 'apex'", ["apex.missing"]),
+        ("ERROR: No matching distribution found for torch==1.1.0", ["does_not_install"]),
+        ("  AttributeError: no get_config\n  [end of output]\nerror: metadata-generation-failed", ["does_not_install"]),
+        ("RuntimeError: The NVIDIA driver on your system is too old (found version 12020).", ["driver_too_old"]),
+        ("RuntimeError: nvrtc: error: invalid value for --gpu-architecture (-arch)", ["gpu_too_new"]),
+        ("KeyError: 'LOCAL_RANK'", ["needs_a_launcher"]),
         ("AssertionError: MMCV==2.2.0 is used but incompatible. Please install mmcv>=1.3", ["version_assertion"]),
         ("RuntimeError: this package requires torch<2.0", ["version_assertion"]),
         ("    assert torch.__version__.startswith('1.')\nAssertionError", ["version_assertion"]),
@@ -119,8 +123,9 @@ KNOWN, UNKNOWN = traceback("TypeError: Got unsupported ScalarType BFloat16"), tr
     ],
     ids=["warning", "caught", "destructor", "cause", "launcher", "long"],
 )
-def test_the_final_error_is_judged(log, expected):
-    kept = logs.read_around_last_error(io.BytesIO(log.encode()))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_final_error_is_judged(log, expected, encoding):
+    kept = logs.read_around_last_error(io.BufferedReader(io.BytesIO(log.encode(encoding))))
     assert [fault.id for fault in symptoms.faults_in(kept)] == expected
 
 

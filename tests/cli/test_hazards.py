@@ -6,11 +6,20 @@ import pytest
 
 from compatshim.project.code import Codebase
 from compatshim.source.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OBJECT, hazards_in
+from compatshim.source.uses import resolve
+
+
+def hazards_of(source):
+    tree = ast.parse(source)
+    return hazards_in(tree, resolve(tree))
 
 
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
+        ("import torch as th\nth.cuda.set_device(0)\nth.load(path)", [CUDA, LOAD]),
+        ("from torch import load as read\nread(path)", [LOAD]),
+        ("def store(self):\n    torch.save(self, path)", [OBJECT]),
         ("model.cuda()", [CUDA]),
         ("x.to(f'cuda:{rank}')", [CUDA]),
         ("parser.add_argument('--device', default='cuda')", [CUDA]),
@@ -42,7 +51,7 @@ from compatshim.source.hazards import CUDA, LIGHTNING_LOAD, LOAD, LOCAL_RANK, OB
     ],
 )
 def test_unguarded_hazards(source, expected):
-    assert [it.kind for it in hazards_in(ast.parse(source)) if not it.guarded] == expected
+    assert [it.kind for it in hazards_of(source) if not it.guarded] == expected
 
 
 def test_a_switch_counts_only_if_no_file_looks_for_a_gpu(tmp_path):
@@ -61,7 +70,7 @@ def test_a_switch_counts_only_if_no_file_looks_for_a_gpu(tmp_path):
     ],
 )
 def test_what_is_guarded_and_what_is_no_hazard_at_all(source, expected):
-    assert [(it.kind, it.guarded) for it in hazards_in(ast.parse(source))] == expected
+    assert [(it.kind, it.guarded) for it in hazards_of(source)] == expected
 
 
 def test_a_switch_does_not_count_in_the_file_that_looks_for_a_gpu(tmp_path):

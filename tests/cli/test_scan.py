@@ -328,7 +328,7 @@ def test_the_listing(widgets):
     rows = [" ".join(line.split()) for line in text.splitlines()]
     assert "a.py:2 widgets.one widgets.one" in rows and "a.py:3 widgets.rare widgets.rare (opt-in)" in rows
     assert "a.py:4 widgets.perimeter it has been removed, and only raises" in rows
-    assert "GradScaler" in text and "COMPATSHIM_ENABLE=widgets.rare" in text
+    assert "apex.missing" in text and "COMPATSHIM_ENABLE=widgets.rare" in text
     assert max(map(len, text.splitlines()[:-1])) <= 80
 
 

@@ -19,7 +19,7 @@ table = pd.DataFrame({"n": [1, 2], "s": ["a", "b"]})
 PROGRAMS = [
     ("pandas_sets", "table[{'n'}]"),
     ("pandas_sets", "pd.DataFrame([[1]], columns={'a'})"),
-    ("pandas_positions", "table.iloc[0][1]"),
+    ("pandas.era.positions_as_keys", "table.iloc[0][1]"),
     ("pandas_assignments", "table.loc[0, 'n'] = 0.5"),
     ("pandas_assignments", "table.n.values[0] = 3"),
     ("pandas_1", "table.sum(level=0)"),

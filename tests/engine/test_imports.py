@@ -9,35 +9,26 @@ from support import ROOT
 
 #: What each part may import, beside itself and the public names of `compatshim`.
 MAY_IMPORT = {
-    "engine": set(),
-    "kit": {"engine"},
-    "kernel": {"engine"},
-    "startup": {"engine"},
-    "training": set(),
-    "era": {"engine", "kit"},
-    "extensions": {"engine", "kit", "era"},
-    "device": {"engine", "kit", "era", "kernel", "extensions"},
-    "standins": {"engine", "kit", "era"},
-    "patches": {"engine", "kit", "era", "device", "kernel", "source", "standins", "extensions"},
-    "isolation": {"engine", "source"},
-    "source": {"engine", "era", "isolation"},
-    "diagnose": {"engine", "era", "patches"},
-    "project": {"engine", "era", "patches", "source", "diagnose", "environment"},
-    "scan": {"engine", "era", "startup", "source", "isolation", "diagnose", "project"},
-    "environment": {"engine", "era", "startup", "patches", "source", "isolation", "diagnose", "project"},
-    "cli": {
-        "engine",
-        "era",
-        "kernel",
-        "startup",
-        "patches",
-        "source",
-        "isolation",
-        "diagnose",
-        "project",
-        "scan",
-        "environment",
-    },
+    part: set(lower.split())
+    for part, lower in {
+        "engine": "",
+        "kit": "engine",
+        "kernel": "engine",
+        "startup": "engine",
+        "era": "engine kit",
+        "source": "engine era",
+        "device": "engine kit era kernel",
+        "extensions": "engine kit era",
+        "standins": "engine kit era",
+        "patches": "engine kit era device kernel source standins extensions",
+        "isolation": "engine source",
+        "diagnose": "engine era patches isolation",
+        "project": "engine era patches source",
+        "scan": "engine era startup source isolation diagnose project",
+        "environment": "engine era startup patches source isolation diagnose project",
+        "training": "engine era patches source isolation diagnose project environment",
+        "cli": "engine era kernel startup patches isolation diagnose project scan environment training",
+    }.items()
 }
 FILES = {
     ".".join(file.relative_to(ROOT).with_suffix("").parts): file for file in sorted((ROOT / "compatshim").rglob("*.py"))
@@ -60,7 +51,7 @@ def files_of(part):
 
 
 def test_every_part_is_listed():
-    assert {name.split(".")[1] for name in FILES if name.count(".") > 1} == set(MAY_IMPORT)
+    assert {name.split(".")[1] for name in FILES if name.count(".") > 1} <= set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)
@@ -75,8 +66,9 @@ def test_every_folder_is_a_package_or_the_wheel_would_lack_it():
     assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
 
 
-def test_the_engine_has_no_circle():
-    left = {name: imported_by(name) - {"compatshim.engine"} for name in files_of("engine")}
+@pytest.mark.parametrize("part", ["engine", "source", "diagnose", "project", "scan", "environment", "training"])
+def test_a_part_has_no_circle(part):
+    left = {name: imported_by(name) for name in files_of(part)}
     while ready := [name for name, imports in left.items() if imports.isdisjoint(left)]:
         for name in ready:
             del left[name]

@@ -85,6 +85,15 @@ def releases():
         ("2024-01-01", wheel("rdkit", "1", {"rdkit/__init__.py": "", "rdkit/tools.py": "1 / 0"}, tag=PLATFORM)),
         ("2025-09-01", wheel("rdkit", "2", {"rdkit/__init__.py": "", "rdkit/tools.py": ""}, tag=PLATFORM)),
         ("2023-09-01", package("pygame", "2.5", tag=PLATFORM)),
+        ("2024-05-20", package("patched", "1.5.0", tag=PLATFORM)),
+        ("2024-07-01", package("patched", "1.5.1", tag=PLATFORM)),
+        ("2024-12-01", package("patched", "1.6.0", tag=PLATFORM)),
+        ("2019-01-01", package("sharing", "1.0", requires=["helper"], tag=PLATFORM)),
+        ("2019-01-01", package("lax", "1.0", requires=["helper (>=1.0.*)"])),
+        ("2019-01-01", package("outer", "1.0", "import brittle", requires=["brittle"])),
+        ("2021-01-01", package("outer", "2.0", "import brittle", requires=["brittle"])),
+        ("2019-01-01", package("hopeless", "1.0", "1 / 0")),
+        ("2021-01-01", package("hopeless", "2.0", "1 / 0")),
         ("2019-01-01", package("mystery", "1.0")),
         ("2019-01-01", package("apex", "0.9")),
         ("2019-01-01", package("compatshim", "99")),
@@ -95,8 +104,12 @@ class Index(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path.strip("/").rpartition("/")[2]
         self.server.asked.append(name)
+        if self.path.startswith("/private"):
+            return self.send_error(401)
         files = [
             {"filename": file, "url": f"/files/{file}", "hashes": {}, "upload-time": f"{day}T12:00:00Z"}
+            if not self.path.startswith("/undated")
+            else {"filename": file, "url": f"/files/{file}", "hashes": {}}
             for day, (file, _) in self.server.releases
             if file.startswith(name.replace("-", "_") + "-")
         ]

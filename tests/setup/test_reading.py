@@ -1,13 +1,7 @@
 """What setup reads from a project's files."""
 
-import os
-import subprocess
-from datetime import datetime
-
 import pytest
-from support import environment
 
-from compatshim.project import dating
 from compatshim.project.project import Project
 
 PINS = "# für a V100\ntorch==1.8.1+cu111  # note\nsklearn\ntimm \\\n  ==0.3.2 --hash=sha256:00\n"
@@ -26,6 +20,8 @@ SAME_NEEDS = {
     "pyproject.toml": "[project]\ndependencies = ['torch==1.8.1', 'sklearn', 'timm==0.3.2']",
     "poetry/pyproject.toml": "[tool.poetry.dependencies]\npython = '^3.7'\ntorch = '1.8.1'\nsklearn = '*'\n"
     "timm = {version = '0.3.2'}",
+    "brackets/environment.yml": "dependencies:\n- pytorch[version='1.8.1']\n- sklearn=0.1|0.2\n- timm 0.3.2 py_0",
+    "wheel/requirements.txt": "https://a.invalid/torch-1.8.1%2Bcu111-cp37-cp37m-linux_x86_64.whl\nsklearn\ntimm==0.3.2",
     "Pipfile": "[packages]\ntorch = '==1.8.1'\nsklearn = '*'\ntimm = '==0.3.2'",
 }
 
@@ -49,7 +45,7 @@ def test_includes_are_followed_and_all_else_is_only_shown(project):
     folder = project.write({"requirements.txt": "\n".join(lines), "more/base.txt": "-r../requirements.txt\ntqdm"})
     read = Project(folder)
     assert list(map(str, read.needs)) == ["tqdm"] and read.found.import_root == folder
-    assert len(read.found.unused) == 7 and "token" not in str(read.found.unused)
+    assert len(read.found.unused) == 6 and [it.name for it in read.origins] == ["b"]
 
 
 def test_imports_make_up_for_a_missing_list(project):
@@ -66,43 +62,14 @@ def test_imports_make_up_for_a_missing_list(project):
 def test_versions_in_the_readme_and_in_asserts(project):
     readme = "Run `conda install pytorch==1.7.1 -c pytorch`, with lr=0.1.\n```\nyacs   0.1.8\n```"
     read = Project(project.write({"README.md": readme, "a.py": "import timm\nassert timm.__version__ == '0.3.2'"}))
-    assert list(map(str, read.found.hints)) == ["timm==0.3.2", "torch==1.7.1", "yacs==0.1.8"]
-
-
-class NoIndex:
-    def newest(self, wanted, **_):
-        assert not wanted
-        return {}
-
-
-@pytest.mark.parametrize(
-    ("requirement", "era", "reason"),
-    [
-        ("torch==1.4.0+cu92", "torch-1.4", "the torch pin"),
-        ("torchvision==0.8.2", "2020-06-01", "the last commit"),
-        ("torchvision==0.5.0", "torch-1.4", "the pin torchvision"),
-        ("torch>=1.1", "2020-06-01", "the last commit"),
-        ("torch>=1.7", "torch-1.7", "the bound"),
-        ("torch<1.3", "torch-1.2", "the bound"),
-    ],
-)
-def test_the_era(project, requirement, era, reason):
-    def commit(files, day):
-        project.write(files)
-        for words in ["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@a", "commit", "-m", "a"]:
-            variables = environment(GIT_AUTHOR_DATE=f"{day}T12:00:00")
-            subprocess.run(["git", *words], cwd=project.path, env=variables, check=True, capture_output=True)
-
-    commit({"train.py": ""}, "2020-06-01")
-    commit({"requirements.txt": requirement}, "2024-01-01")
-    found = dating.find_era(Project(project.path), NoIndex())
-    assert found.era == era and found.reason.startswith(reason)
+    assert list(map(str, map(read.hint, ["timm", "torch", "yacs"]))) == ["timm==0.3.2", "torch==1.7.1", "yacs==0.1.8"]
 
 
 def test_the_instructions_name_packages_that_the_table_lacks(project):
     readme = "pip install first_one \\\n  'second>=1' unused -r third\nconda install fourth\npip install -i URL fifth"
+    readme += "\nThen pip install the others."
     files = {"README.md": readme, "train.py": "import first_one, second, third, fourth, fifth"}
-    assert needs(project.write(files)) == ["first-one", "second"]
+    assert needs(project.write(files)) == ["first-one", "second", "unused"]
 
 
 def test_a_large_package_is_installed_only_if_the_main_script_starts_with_it(project):
@@ -123,11 +90,39 @@ def test_a_large_package_is_installed_only_if_the_main_script_starts_with_it(pro
     ],
 )
 def test_calls_of_the_old_gym_outweigh_the_date(project, line, hints):
-    assert list(map(str, Project(project.write({"main.py": f"import gym\n{line}"})).hints)) == hints
+    assert list(map(str, Project(project.write({"main.py": f"import gym\n{line}"})).found.constraints)) == hints
 
 
-def test_an_archive_is_dated_by_its_files_and_a_fresh_copy_is_not(project):
-    script = project.write({"train.py": ""}) / "train.py"
-    assert dating.find_era(Project(project.path), NoIndex()) is None
-    os.utime(script, (0, datetime(2020, 6, 1, 12).timestamp()))
-    assert dating.find_era(Project(project.path), NoIndex()).era == "2020-06-01"
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"poetry.lock": '[[package]]\nname = "Timm"\nversion = "0.3.2"'},
+        {"uv.lock": 'version = 1\n[[package]]\nname = "mine"\n[[package]]\nname = "timm"\nversion = "0.3.2"'},
+        {"Pipfile.lock": '{"default": {"timm": {"version": "==0.3.2"}, "mine": {"path": "."}}}'},
+    ],
+    ids=min,
+)
+def test_a_lock_outranks_the_readme(project, files):
+    read = Project(project.write({**files, "README.md": "pip install timm==0.1.0", "a.py": "import timm"}))
+    assert str(read.hint("timm")) == "timm==0.3.2"
+
+
+def test_dynamic_dependencies(project):
+    text = '[project]\ndynamic = ["dependencies"]\n[tool.setuptools.dynamic]\ndependencies = {file = "deps/a.in"}'
+    assert needs(project.write({"pyproject.toml": text, "deps/a.in": "timm==0.3.2"})) == ["timm==0.3.2"]
+
+
+def test_an_import_behind_a_feature_test_is_optional(project):
+    code = "import tqdm\nif is_wandb_available():\n    import wandb\nif util.find_spec('timm'):\n    import timm"
+    assert needs(project.write({"train.py": code})) == ["tqdm"]
+
+
+def test_the_bounds_that_openmmlab_asserts(project):
+    files = {"mmseg/__init__.py": "import mmcv\nMMCV_MIN = '1.1.4'\nMMCV_MAX = '1.3.0'"}
+    assert str(Project(project.write(files)).hint("mmcv")) == "mmcv<=1.3.0,>=1.1.4"
+
+
+def test_the_readme_names_the_main_script(project):
+    readme = "## Data\npython make_data.py\n## Training\n```\ntorchrun --nnodes 1 \\\n tools/fit.py --fast\n```"
+    files = {"README.md": readme, "make_data.py": "", "main.py": "", "tools/fit.py": ""}
+    assert Project(project.write(files)).script == "tools/fit.py"

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -31,14 +32,6 @@ def configure(parser: ArgumentParser) -> None:
     options.add(parser)
 
 
-def split(words: list[str]) -> tuple[list[str], list[str]]:
-    """Our own words, and the program's. Short options, such as -m and -u, are Python's."""
-    end = 1
-    while end < len(words) and (words[end] == "-h" or (words[end].startswith("--") and words[end] != "--")):
-        end += 2 if words[end] in options.NAMES else 1
-    return words[:end], words[end:]
-
-
 def run(arguments: Namespace) -> int:
     options.put_in_force(options.given(arguments))
     command = command_line(arguments.program)
@@ -53,9 +46,14 @@ def run(arguments: Namespace) -> int:
         if not has_start_up_line():
             fallback = os.path.join(os.path.dirname(__file__), "fallback")
             os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [fallback, os.environ.get("PYTHONPATH")]))
-    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
-        signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
+        if sys.platform == "win32":  # There, exec would return to the shell at once.
+            status = subprocess.call(command)
+            if arguments.report:
+                journal.print_report()
+            return status
+        for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
+            signal.signal(ignored_by_python, signal.SIG_DFL)
         os.execvp(command[0], command)
     except OSError as error:
         if arguments.report and not settings.SWITCHED_OFF:
@@ -64,13 +62,13 @@ def run(arguments: Namespace) -> int:
         return 127 if isinstance(error, FileNotFoundError) else 126  # As a shell would.
 
 
-def command_line(program: list[str]) -> list[str]:
+def command_line(program: list[str], name: str = "run") -> list[str]:
     if program in ([], ["--"], ["-m"]) or program[:2] == ["--", ""]:
-        raise UsageError("run needs a script, -m and a module, or -- and a command; see `compatshim run --help`")
+        raise UsageError(f"{name} needs a script, -m and a module, or -- and a command; see `compatshim {name} --help`")
     first = program[0]
     if first == "--":
         return program[1:]
     if not first.startswith("-") and not os.path.exists(first):
-        advice = f"; for the command, write `compatshim run -- {first}`" if shutil.which(first) else ""
+        advice = f"; for the command, write `compatshim {name} -- {first}`" if shutil.which(first) else ""
         raise UsageError(f"there is no script {first}{advice}")
     return [sys.executable, *program]

@@ -13,8 +13,9 @@ from . import journal
 def at_exit() -> None:
     # Python keeps an uncaught exception here, so sys.excepthook can stay the program's own.
     error = getattr(sys, "last_value", None)
+    is_tried = "COMPATSHIM_RECORDING" in os.environ  # `try` acts on the error itself.
     try:
-        if isinstance(error, Exception) and not hasattr(sys, "ps1"):
+        if isinstance(error, Exception) and not hasattr(sys, "ps1") and not is_tried:
             give_hint(error)
     finally:
         if journal.owner == str(os.getpid()):

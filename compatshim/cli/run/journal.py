@@ -18,7 +18,8 @@ def begin() -> None:
     os.close(descriptor)
     owner = str(os.getpid())
     os.environ[VARIABLE] = f"{owner}:{path}"
-    _leave_a_stand_in()
+    if hasattr(os, "fork"):
+        _leave_a_stand_in()
 
 
 def note(patch_id: str, row: str, place: str) -> None:

@@ -118,6 +118,10 @@ PATCHES = [
         old_value="7",
         remedy="Write `row.iloc[0]`.",
         apply=index_by_position,
+        symptoms=[
+            r"(?s)\A(?!.*indexes.range\.py)"
+            r".*pandas.core.series\.py.{0,400} in _get_value\n.*KeyError: (np\.int64\()?-?\d+\)?\s*$"
+        ],
     ),
     Behaviour(
         "pandas.era.plain_values",

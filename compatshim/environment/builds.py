@@ -1,0 +1,113 @@
+"""What --build does: runs the project's own build, and builds dependencies from their source against the new torch."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from datetime import date
+from pathlib import Path
+
+from ..project import SetupError
+from ..project.needs import Origin, without_passwords
+from . import commands
+from .commands import Refused
+from .compiler import first_error
+from .uv import Uv
+
+#: mmcv's operators take half an hour on two cores.
+_BUILD_SECONDS = 2 * 3600
+_CLONE_SECONDS = 900
+_GIT_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+
+
+class Builder:
+    """Each method raises Refused with the first real error."""
+
+    def __init__(self, uv: Uv, environment: Path, project: Path, era: str, torch: str) -> None:
+        self.uv, self.environment, self.project = uv, environment, project
+        self.python = commands.python_in(environment)
+        # With the era named outright, a dependency's setup.py is old code too, wherever uv has unpacked it.
+        self.variables = {**commands.variables_for(environment), "COMPATSHIM_ERA": era or "none"}
+        # uv keeps built wheels by their settings, and one that was built for another torch would not load.
+        self.cache_key = f"--config-setting=compatshim=torch-{torch}-{era}"
+
+    def build_origin(self, origin: Origin, day: date | None) -> Origin:
+        """Returns the origin at the very revision that was built."""
+        if origin.is_a_folder:
+            requirement = str(self.project / origin.location)
+        elif origin.location:
+            origin = origin._replace(revision=origin.revision or self._commit_of(origin, day))
+            requirement = f"git+{origin.location}@{origin.revision}"
+            requirement += f"#subdirectory={origin.subdirectory}" if origin.subdirectory else ""
+        else:
+            requirement = f"{origin.name}=={origin.revision}"
+        self._install(origin.name, requirement)
+        return origin
+
+    def build_the_project(self) -> None:
+        """Does what `pip install -e .` does, but leaves it to compatshim_project.pth to find the project."""
+        site_packages = commands.site_packages_in(self.environment)
+        before = set(site_packages.glob("*.pth"))
+        self._install("the project", "--editable", str(self.project))
+        for added in set(site_packages.glob("*.pth")) - before:  # It holds a full path, which a copy would follow.
+            added.unlink()
+
+    def build_in_place(self, folder: str) -> None:
+        doing = f"building {folder}"
+        self.uv.say(doing.capitalize())
+        with tempfile.TemporaryDirectory(dir=self.uv.scratch) as objects:
+            command = [self.python, "setup.py", "build_ext", "--build-lib", os.curdir, "--build-temp", objects]
+            done = commands.run(
+                command,
+                cwd=self.project / folder,
+                say=self.uv.say,
+                doing=doing,
+                seconds=_BUILD_SECONDS,
+                variables=self.variables,
+            )
+        if done.returncode:
+            raise Refused(first_error(done.stdout + done.stderr))
+
+    def _install(self, name: str, *requirement: str) -> None:
+        self.uv.say(f"Building {name}")
+        words = "pip", "install", "--no-deps", "--no-build-isolation", "--no-sources", "--python", self.python
+        variables = {**self.variables, **_GIT_VARIABLES}
+        try:
+            self.uv.run(
+                *words,
+                self.cache_key,
+                *requirement,
+                doing=f"building {name}",
+                seconds=_BUILD_SECONDS,
+                variables=variables,
+            )
+        except Refused as refusal:
+            raise Refused(first_error(refusal.log) if "build backend" in refusal.log else str(refusal)) from None
+        except SetupError as error:  # A repository that cannot be reached is no reason to give up the rest.
+            raise Refused(without_passwords(str(error))) from None
+
+    def _commit_of(self, origin: Origin, day: date | None) -> str:
+        """Returns the last commit on the project's day, or the first one if the repository is younger."""
+        with tempfile.TemporaryDirectory(dir=self.uv.scratch) as clone:
+            self._git(origin, clone, "clone", "--quiet", "--bare", "--filter=tree:0", "--", origin.location, os.curdir)
+            log = self._git(origin, clone, "log", "--first-parent", "--format=%H %cd", "--date=short")
+        commits = re.findall(r"(\w+) (\S+)", log)
+        return next((commit for commit, made in commits if made <= str(day or date.today())), commits[-1][0])
+
+    def _git(self, origin: Origin, folder: str, *words: str) -> str:
+        doing = f"reading the history of {origin.name}"
+        try:
+            done = commands.run(
+                ["git", *words],
+                cwd=Path(folder),
+                say=self.uv.say,
+                doing=doing,
+                seconds=_CLONE_SECONDS,
+                variables=_GIT_VARIABLES,
+            )
+        except FileNotFoundError:
+            raise Refused("git is not installed") from None
+        if done.returncode:
+            raise Refused(without_passwords(done.stderr.strip().partition("\n")[0]))
+        return done.stdout

@@ -1,0 +1,40 @@
+"""Finds what a project builds of its own."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from .project import Project
+
+
+class OwnBuilds(NamedTuple):
+    #: It is meant to be installed with `pip install -e .`.
+    is_installable: bool
+    #: The folders below its top whose setup.py compiles something, as paths from the project.
+    extensions: list[str]
+    compiles_as_it_runs: bool
+    has_cuda: bool
+    has_cython: bool
+
+    def are_any(self) -> bool:
+        return self.is_installable or bool(self.extensions)
+
+
+def own_builds(project: Project) -> OwnBuilds:
+    texts = project.code.texts
+    scripts = [Path(file) for file in texts if os.path.basename(file) == "setup.py" and b"ext_modules" in texts[file]]
+    named = [project.folder / origin.location for origin in project.origins if origin.is_a_folder]
+    inner = [script.parent for script in scripts if script.parent not in (project.folder, *named)]
+    loaders = [Path(file) for file in texts if re.search(rb"cpp_extension(\.| import .*)load", texts[file])]
+    build_code = b"".join(texts[str(file)] for file in [*scripts, *loaders])
+    has_a_build_file = any((project.folder / name).is_file() for name in ("setup.py", "pyproject.toml"))
+    return OwnBuilds(
+        is_installable=has_a_build_file and project.found.import_root is not None,
+        extensions=[project.label(str(folder)) for folder in inner],
+        compiles_as_it_runs=bool(set(loaders) - set(scripts)),
+        has_cuda=bool(re.search(rb"CUDAExtension|\.cu\b", build_code)),
+        has_cython=b"Cython" in build_code or b".pyx" in build_code,
+    )
