@@ -87,7 +87,7 @@ STACKS = {
         "3.12",
         "torch==2.16.0 torchvision==0.29.2 triton==3.9.0 torch_geometric==2.8.1 numpy==2.5.5 scipy==1.16.2 "
         "pillow==11.0.0 pygame==2.6.1 pyyaml requests tqdm setuptools==84.2.1 expecttest onnx onnxscript "
-        "ipython coverage pandas==3.0.6",
+        "cloudpickle ipython coverage pandas==3.0.6",
         ci=f"{TORCH} {PYG} {VISION} {TOOLING} {REFERENCE} {LIBRARIES} {TRITON} {DEVICE} {COMMANDS} tests/era",
         full=KERNEL,
         harmless=f"{SAMPLES} tests/harmless/test_numpy_suite.py",

@@ -46,7 +46,8 @@ class Behaviour(Patch):
     lag       for how many more years dates get it, since code lags behind; only for what now raises
     changes_values  whether a call can succeed on both sides of the change, with different values. Random streams, ties
               and version numbers do not count. Where the era is in doubt, its rules are then compared; see doubt.py.
-    in_doubt  in_doubt(changes, module, doubt) stands in for `apply` there, and makes the comparison that no rule makes
+    in_doubt  in_doubt(changes, module, doubt) makes the comparison for what `apply` does, which then runs only if the
+              best guess has the behaviour. Without it, `apply` must do no more than send calls to the rules.
     finds     for `scan`: `Call`s, and functions of a node and its `changed.Source`
     """
 
@@ -156,10 +157,10 @@ class Behaviour(Patch):
             doubt = Doubt(self, other)
         for rule in self.rules:
             changes.after_import(rule.module, partial(self._enter, changes, rule, doubt))
+        if self._apply_wrappers and (doubt is None or doubt.guess_is_old or not self._apply_in_doubt):
+            self._apply_wrappers(changes, module)
         if doubt and self._apply_in_doubt:
             self._apply_in_doubt(changes, module, doubt)
-        elif self._apply_wrappers:
-            self._apply_wrappers(changes, module)
 
     def _enter(self, changes: Changes, rule: Rule, doubt: Any, module: Any) -> None:
         Deferred.resolve_all()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 from types import CodeType
 from typing import Any
@@ -11,6 +12,7 @@ from . import session, syntax
 from .behaviour import Behaviour
 from .dates import Era
 from .edits import UNEDITED, Edits
+from .nodes import in_place_of, last_name
 from .rewrite import rewrite
 from .rules import Watched
 
@@ -22,6 +24,24 @@ def behaviours(era: Era | None = None) -> list[Behaviour]:
 
 def rewritten(tree: Any, edits: Edits = UNEDITED, *, is_whole_module: bool = True) -> Any:
     return rewrite(tree, _watched(session.days()), edits, is_whole_module=is_whole_module)
+
+
+def keep_asserted_calls_whole(tree: ast.AST) -> None:
+    """Keep pytest from splitting `x.name(...)` into a look-up and a call, where the rules need to see both at once."""
+    watched = _watched(session.days())
+    names = watched.calls | watched.reads
+
+    class Shield(ast.NodeTransformer):
+        def visit_Call(self, node: ast.Call) -> ast.AST:
+            function = node.func
+            if isinstance(function, ast.Attribute) and (function.attr in names or last_name(function.value) == "math"):
+                whole = in_place_of(node, ast.IfExp(ast.Constant(True), node, ast.Constant(None)))
+                return ast.fix_missing_locations(whole)
+            return self.generic_visit(node)
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assert):
+            node.test = Shield().visit(node.test)
 
 
 def compile_old(source: str | bytes, filename: str, mode: str = "exec", edits: Edits = UNEDITED) -> CodeType:

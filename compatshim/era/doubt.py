@@ -60,17 +60,18 @@ class Doubt:
             with session.Trying(self.old_side), usage.Paused():
                 if action(stock, *args, **kwargs) is None:
                     return None
-        return (doubt or self).compare_calls(partial(choose, stock), args, kwargs)
+        return (doubt or self).compare_calls(choose, stock, args, kwargs)
 
-    def compare_calls(self, choose: Callable[..., Any], args: Any, kwargs: Any) -> Callable[[], Any] | None:
+    def compare_calls(self, choose: Callable[..., Any], stock: Any, args: Any, kwargs: Any) -> Callable[[], Any] | None:
         """Stop if the two eras give different values. Give the call to make if its result must be followed."""
         other_args = [_as_under_the_other_era(it) for it in args]
         other_kwargs = {name: _as_under_the_other_era(it) for name, it in kwargs.items()}
+        choose, writes = partial(choose, stock), _writes(stock, kwargs)
         try:
             with session.Trying(self.guess):
-                ours = outcomes.outcome_of(choose, args, kwargs)
+                ours = outcomes.outcome_of(choose, args, kwargs, writes=writes)
             with session.Trying(self.other):
-                theirs = outcomes.outcome_of(choose, other_args, other_kwargs)
+                theirs = outcomes.outcome_of(choose, other_args, other_kwargs, writes=writes)
         except outcomes.CannotCopy:
             return None
         if ours.error or theirs.error:
@@ -112,7 +113,7 @@ class Doubt:
 
 def _follow(choose: Any, stock: Any, /, *operands: Any) -> Any:
     doubt = _doubt_about(operands) if _other_dtypes and session.tried_era() is None else None
-    return doubt and doubt.compare_calls(partial(choose, stock), operands, {})
+    return doubt and doubt.compare_calls(choose, stock, operands, {})
 
 
 def _doubt_about(arguments: Any) -> Doubt | None:
@@ -133,6 +134,12 @@ def _as_under_the_other_era(value: Any) -> Any:
     if entry is None:
         return value
     return value.astype(entry[1]) if hasattr(value, "astype") else value.to(entry[1])
+
+
+def _writes(stock: Any, kwargs: Any) -> bool:
+    """Tell whether the call may write to an argument. A wrong yes only costs a copy."""
+    name = getattr(stock, "__name__", "")
+    return name.endswith("_") or name.startswith("i") or "out" in kwargs or "inplace" in kwargs
 
 
 def _differ_in_kind(first: Any, second: Any) -> bool:

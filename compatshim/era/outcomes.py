@@ -12,7 +12,7 @@ from typing import Any, Callable, Iterator
 
 from ..engine import usage
 
-#: Numbers are the same if they differ by no more than so many roundings of the largest one.
+#: Floats are the same if they differ by no more than so many roundings.
 _ROUNDINGS = 32
 _LONGEST_TEXT = 120
 _IGNORE_WARNINGS: Any = ("ignore", None, Warning, None, 0)
@@ -33,13 +33,18 @@ class Outcome:
         self.gradients: list[Any] = []
 
 
-def outcome_of(choose: Callable[..., Callable[[], Any]], args: Any, kwargs: Any, gradients: bool = False) -> Outcome:
-    """Make the call `choose(*args, **kwargs)()` on copies. Raises CannotCopy."""
-    leaves: list[Any] | None = [] if gradients else None
-    args, kwargs = _copied(args, leaves), _copied(kwargs, leaves)
+def outcome_of(
+    choose: Callable[..., Callable[[], Any]], args: Any, kwargs: Any, *, writes: bool = True, gradients: bool = False
+) -> Outcome:
+    """Make the call `choose(*args, **kwargs)()` on copies. Raises CannotCopy.
+
+    Unless it `writes`, the copies share the memory of tensors and arrays, which may be large.
+    """
+    leaves: list[Any] = []
+    args, kwargs = _copied([args, kwargs], writes, leaves if gradients else None)
     with unnoticed():
         try:
-            outcome = Outcome(choose(*args, **kwargs)(), [args, kwargs])
+            outcome = Outcome(choose(*args, **kwargs)(), [args, kwargs] if writes else None)
             outcome.gradients = _gradients(outcome.value, leaves) if leaves else []
         except Exception as error:
             return Outcome(None, None, error)
@@ -113,23 +118,23 @@ def _is_instance(value: Any, classes: dict[str, str]) -> bool:
     )
 
 
-def _copied(value: Any, leaves: list[Any] | None) -> Any:
+def _copied(value: Any, writes: bool, leaves: list[Any] | None) -> Any:
     """Copy what a call may write to. The copies of tensors that need a gradient go into `leaves`."""
     if isinstance(value, _CONSTANTS) or _is_instance(value, _CONSTANT_CLASSES):
         return value
     if type(value) in (list, tuple, set):
-        return type(value)(_copied(item, leaves) for item in value)
+        return type(value)(_copied(item, writes, leaves) for item in value)
     if type(value) is dict:
-        return {key: _copied(item, leaves) for key, item in value.items()}
+        return {key: _copied(item, writes, leaves) for key, item in value.items()}
     if _is_instance(value, {"torch": "Tensor"}):
         if leaves is None or not value.requires_grad:
-            return value.detach().clone()
+            return value.detach().clone() if writes else value.detach()
         leaves.append(value.detach().requires_grad_())
         return leaves[-1].clone()
     if _is_instance(value, {"numpy": "ndarray"}):
-        return value.copy(order="K")
+        return value.copy(order="K") if writes else value
     if _is_instance(value, _CLASSES_WITH_COPY):
-        return value.copy()
+        return value.copy() if writes else value
     if _is_instance(value, {"pandas.core.strings.accessor": "StringMethods"}):
         return value
     raise CannotCopy
@@ -169,16 +174,18 @@ def _difference_of_arrays(first: Any, second: Any, left: Any, right: Any) -> tup
 def _first_unequal(left: Any, right: Any) -> int | None:
     """Give the first position at which two flat arrays differ by more than rounding."""
     library = sys.modules["torch" if _is_instance(left, {"torch": "Tensor"}) else "numpy"]
-    with unnoticed():
-        unequal = (left != right) & ((left == left) | (right == right))  # Two NaNs are the same.
-        if not unequal.any():
-            return None
-        precisions = [library.finfo(side.dtype).eps for side in (left, right) if "float" in str(side.dtype)]
-        if len(precisions) == 2:
-            finite = library.isfinite(left)
-            largest = abs(left[finite]).max() if finite.any() else 0
-            unequal &= ~(abs(left - right) <= _ROUNDINGS * max(precisions) * largest)
-        positions = library.where(unequal)[0]
+    unequal = (left != right) & ((left == left) | (right == right))  # Two NaNs are the same.
+    if not unequal.any():
+        return None
+    if "float" in str(left.dtype) and "float" in str(right.dtype):
+        finite = library.isfinite(left) & library.isfinite(right)
+        if left.dtype != right.dtype:  # One computation in two precisions.
+            unequal &= ~finite
+        elif finite.any():
+            with unnoticed():
+                scale = abs(left) + min(float(abs(left[finite]).max()), 1)
+                unequal &= ~(finite & (abs(left - right) <= _ROUNDINGS * library.finfo(left.dtype).eps * scale))
+    positions = library.where(unequal)[0]
     return int(positions[0]) if len(positions) else None
 
 

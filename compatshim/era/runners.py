@@ -73,11 +73,14 @@ def _join_pytest(module: Any) -> None:
     rewrite_asserts, tail = module.rewrite_asserts, module.PYC_TAIL
 
     def rewrite_both(tree: Any, source: Any, module_path: Any = None, *args: Any, **kwargs: Any) -> None:
-        rewrite_asserts(tree, source, module_path, *args, **kwargs)
-        if module_path and (edits := _edits_in(str(module_path))):
-            from .compiler import rewritten
+        from . import compiler
 
-            rewritten(tree, edits)
+        edits = _edits_in(str(module_path)) if module_path else None
+        if edits is not None:
+            compiler.keep_asserted_calls_whole(tree)
+        rewrite_asserts(tree, source, module_path, *args, **kwargs)
+        if edits is not None:
+            compiler.rewritten(tree, edits)
 
     module.rewrite_asserts = rewrite_both
     if session.era is not None:

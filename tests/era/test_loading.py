@@ -98,6 +98,9 @@ def test_coverage_sees_the_original_lines(project):
 
 def test_pytest_gives_old_tests_the_era_and_keeps_its_cache_apart(project):
     project.write("test_model.py", "def test_it():\n    assert is_old()\n")
+    project.write(
+        "test_method.py", "import numpy\ndef test_it():\n    assert numpy.arange(3).ptp() + numpy.uint8(255) == 257\n"
+    )
     project.write("test_with_a_header.py", "# A licence.\n\nimport os\ndef test_it():\n    assert len(os.sep) / 2\n")
     command = "-m", "pytest", "-q", "-p", "no:cacheprovider"
     variables = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1, "check": False}

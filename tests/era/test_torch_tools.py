@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from support import run
 
+torch = pytest.importorskip("torch")
+pytest.importorskip("cloudpickle")
 torchvision = pytest.importorskip("torchvision", minversion="0.17")
 
 #: A library that is not old. It notes what it sees while old code calls it.
@@ -40,9 +42,36 @@ def test_torch_compile_traces_old_code_whole_and_with_its_meaning(found):
     assert compiled == eager and eager[1:] == [[0, -2], [0, 2], 2, False]
 
 
-def test_torchscript_warns_and_names_the_line(found):
-    (warning,), line = found["scripted"]
-    assert f"torch_tools.py:{line}: TorchScript" in warning and "torch.era.integer_division" in warning
+@pytest.mark.parametrize("name", ["halve", "rounded", "with_a_class", "module"])
+def test_torchscript_divides_as_python_does_under_the_era(found, name):
+    for python, scripted, loaded in found["scripted"][0][name]:
+        assert python == scripted == loaded and isinstance(python, list)
+
+
+def test_torchscript_refuses_what_it_cannot_give_and_names_the_line(found):
+    functions, (warning,) = found["scripted"]
+    for name, id in ("bounded", "clamp_dtype"), ("inverted", "integer_division"):
+        whole, floats = functions[name]
+        assert floats[0] == floats[1] == floats[2]
+        assert all(f"cannot give this line its old meaning (torch.era.{id})" in it for it in whole[1:])
+    refusal, line = functions["filled"]
+    assert f"torch_tools.py:{line}: TorchScript cannot" in refusal
+    assert "torch.era.argmax_ties" in warning
+
+
+def test_a_graph_from_fx_has_the_old_meaning(found):
+    assert found["fx"] == [[[1, 1]] * 5, False]
+
+
+def test_a_function_keeps_its_era_wherever_it_is_stored_or_handed(found):
+    assert found["stored"] == [3] * 23
+
+
+def test_what_is_saved_by_value_keeps_the_era_and_loads_without_the_shim(found):
+    data, under_the_era = found["by_value"]
+    assert under_the_era == [1] and b"compatshim" not in bytes.fromhex(data)
+    loading = "import pickle, torch; print(pickle.loads(bytes.fromhex(input()))(torch.tensor([7])).item())"
+    assert run(sys.executable, "-c", loading, input=data, COMPATSHIM=0).stdout == "1.75\n"
 
 
 def test_layers_that_old_code_made_can_be_scripted_and_traced(found):
@@ -59,8 +88,6 @@ def test_a_step_between_backward_passes_warns_once_and_only_then(found):
 
 
 def test_a_current_library_sees_today(found, library):
-    import torch
-
     names = {}
     exec(CURRENT, names)
     parameter = torch.nn.Parameter(torch.ones(1))

@@ -3,9 +3,12 @@
 import copy
 import io
 import json
+import operator
 import pickle
 import warnings
+from functools import partial
 
+import cloudpickle
 import current
 import torch
 import torch.nn.functional as F
@@ -35,6 +38,61 @@ def halve(x):
     return doubled / 4
 
 
+def rounded(x):
+    x.floor_divide_(2)
+    return x
+
+
+def bounded(x):
+    return x.clamp(0.5, 2.5)
+
+
+def inverted(x):
+    return 9 / x
+
+
+def filled(x):
+    return torch.full([2], 1) + x
+
+
+def tied(x):
+    return x.argmax()
+
+
+class Halving(nn.Module):
+    def forward(self, x):
+        if x.dim() > 0:
+            x = torch.div(halve(x), x.max() // 4 + 1).div(1)
+        return x
+
+
+@torch.jit.script
+class Halver:
+    def __init__(self):
+        self.divisor = 2
+
+    def halve(self, x):
+        return x / self.divisor
+
+
+def with_a_class(x):
+    return Halver().halve(x)
+
+
+class Stage(nn.Module):
+    def __init__(self, operation):
+        super().__init__()
+        self.kept = operation
+
+    def forward(self, *inputs):
+        return self.kept(*inputs)
+
+
+class Straight(nn.Module):
+    def forward(self, x):
+        return torch.div(x / 2, 1).div(2) + (-x // x.size(0)).clamp(-1.5, 9) + F.relu(x.view(-1)).max(0)[1]
+
+
 def warnings_of(run):
     with warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")
@@ -48,8 +106,49 @@ def compiled():
     return [[torch.as_tensor(it).tolist() for it in run(*arguments)] for run in runs]
 
 
+def outcome(function, *arguments):
+    try:
+        return function(*arguments).tolist()
+    except Exception as error:
+        return str(error).strip().splitlines()[-1]
+
+
 def scripted():
-    return warnings_of(lambda: torch.jit.script(halve)), halve.__code__.co_firstlineno + 2
+    whole, found = torch.tensor([7, -7]), {}
+    for function in halve, rounded, bounded, inverted, with_a_class, Halving(), Halving():
+        script, file = torch.jit.script(function), io.BytesIO()
+        torch.jit.save(script, file)
+        runs = function, script, torch.jit.load(io.BytesIO(file.getvalue()))
+        name = getattr(function, "__name__", "module")
+        found[name] = [[outcome(run, x.clone()) for run in runs] for x in (whole, whole.float())]
+    found["filled"] = outcome(torch.jit.script(filled), whole), filled.__code__.co_firstlineno + 1
+    return found, warnings_of(lambda: torch.jit.script(tied))
+
+
+def fx():
+    x, graph = torch.tensor([7, 7]), torch.fx.symbolic_trace(Straight())
+    data = pickle.dumps(graph)
+    runs = Straight(), graph, copy.deepcopy(graph), pickle.loads(data), torch.fx.Interpreter(graph).run
+    return [run(x).tolist() for run in runs], b"compatshim" in data
+
+
+def stored():
+    seven = torch.tensor([7])
+    stages = [Stage(torch.div), Stage(torch.Tensor.div), Stage(operator.truediv), Stage(partial(torch.div))]
+    stages += [copy.deepcopy(it) for it in stages] + [pickle.loads(pickle.dumps(it)) for it in stages]
+    results = [stage(seven, 2) for stage in stages]
+    bound, table = seven.div, {"divide": torch.div}
+    results += [bound(2), Stage(seven.div)(2), Stage(seven.__truediv__)(2), table["divide"](seven, 2)]
+    results += [getattr(seven, "div")(2), *map(seven.div, [2]), torch.vmap(torch.div)(seven, torch.tensor([2]))]  # noqa: B009
+    handed_on = transforms.Lambda(partial(torch.div, other=2))
+    results += [it(seven) for it in (handed_on, copy.deepcopy(handed_on), pickle.loads(pickle.dumps(handed_on)))]
+    results.append(torch.compile(stages[0], backend="eager", fullgraph=True)(seven, 2))
+    return [it.item() for it in results]
+
+
+def by_value():
+    data = cloudpickle.dumps(Halving())
+    return data.hex(), pickle.loads(data)(torch.tensor([7])).tolist()
 
 
 def traced():
@@ -107,5 +206,5 @@ def probes():
     return hasattr(torch, "rfft"), hasattr(torch, "compile"), hasattr(torch, "never_existed")
 
 
-checks = compiled, scripted, traced, pickled, stepped, library, mistakes, probes
+checks = compiled, scripted, fx, stored, by_value, traced, pickled, stepped, library, mistakes, probes
 print(json.dumps({check.__name__: check() for check in checks}))

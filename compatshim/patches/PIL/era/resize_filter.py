@@ -26,6 +26,7 @@ def resizes_without_a_filter(node: Any, source: Any) -> bool:
 PATCH = Behaviour(
     "PIL.era.resize_filter",
     changed="7.0",
+    changes_values=True,
     then="`Image.resize` takes the nearest pixel, which keeps the labels of a mask.",
     now="`Image.resize` is bicubic, and blends the labels of a mask.",
     example='from PIL import Image\nlist(Image.frombytes("L", (2, 1), bytes([0, 90])).resize((4, 1)).tobytes())',

@@ -85,6 +85,7 @@ PATCHES = [
     Behaviour(
         "numpy.era.distinct_nans",
         changed="1.21",
+        changes_values=True,
         then="`unique` keeps every NaN.",
         now="`unique` keeps one NaN.",
         example="len(np.unique([np.nan, np.nan]))",
@@ -115,6 +116,7 @@ PATCHES = [
     Behaviour(
         "numpy.era.result_shapes",
         changed="2.0",
+        changes_values=True,
         then="`meshgrid` and `gradient` give lists, the inverse of `unique` is flat, and `solve` takes a stack "
         "of vectors.",
         now="`meshgrid` and `gradient` give tuples, the inverse of `unique` has the input's shape, and `solve` "

@@ -126,6 +126,7 @@ PATCHES = [
     Behaviour(
         "numpy.era.scalar_promotion",
         changed="2.0",
+        changes_values=True,
         then="The value of a scalar decides the result's dtype: `np.uint8(200) + 100` is 300, and a float32 "
         "array times "
         "`np.sqrt(2)` stays float32.",

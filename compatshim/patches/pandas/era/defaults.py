@@ -83,6 +83,7 @@ PATCHES = [
     Behaviour(
         "pandas.era.replace_patterns",
         changed="2.0",
+        changes_values=True,
         then="`str.replace` takes more than one character for a regular expression.",
         now="`str.replace` takes its pattern literally.",
         example='pd.Series(["a1."]).str.replace("[0-9]", "").str.replace(".", "!").tolist()',

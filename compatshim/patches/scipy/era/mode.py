@@ -22,6 +22,7 @@ def keep_the_axis(stock: Any, a: Any, axis: int | None = 0, nan_policy: str = "p
 PATCH = Behaviour(
     "scipy.era.mode_shape",
     changed="1.11",
+    changes_values=True,
     then="`stats.mode` keeps the axis that it reduces, so `mode(x)[0][0]` works.",
     now="`stats.mode` drops the axis that it reduces.",
     example="from scipy import stats\nstats.mode([1, 2, 2])[0].tolist()",

@@ -9,6 +9,8 @@ from compatshim.era.behaviour import Behaviour
 from compatshim.era.old_code import caller_is_old
 from compatshim.era.wrapping import called_by_old_code
 
+from . import _in_doubt
+
 #: Its position among the arguments that each convolution hands to their common base.
 _PADDING_MODE = 10
 
@@ -55,6 +57,7 @@ PATCHES = [
         "torch.era.padding_modes",
         since="1.1",
         changed="1.5",
+        in_doubt=_in_doubt.padding,
         then="A convolution shares its circular `padding` between the two sides, and any other mode means zeros.",
         now="A convolution pads each side by its circular `padding`, and can reflect and replicate.",
         example='nn.Conv1d(1, 1, 3, padding=2, padding_mode="circular")(torch.ones(1, 1, 5)).size(2)',

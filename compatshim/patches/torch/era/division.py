@@ -82,6 +82,7 @@ PATCHES = [
     Behaviour(
         "torch.era.integer_division",
         changed="1.7",
+        changes_values=True,
         then="Integer tensors divide to integers, rounded toward zero. torch 1.6, which refused, counts as old.",
         now="`/` and `div` of integer tensors give floats.",
         example="(torch.tensor([7, -7]) / 2).tolist()",
@@ -105,6 +106,7 @@ PATCHES = [
     Behaviour(
         "torch.era.floor_division",
         changed="1.13",
+        changes_values=True,
         then="`//` and `floor_divide` round toward zero.",
         now="`//` and `floor_divide` round down.",
         example="(torch.tensor([7, -7]) // 2).tolist()",

@@ -118,6 +118,7 @@ PATCHES = [
     Behaviour(
         "torch.era.byte_comparisons",
         changed="1.2",
+        changes_values=True,
         then="Comparisons give uint8 tensors, which add up, and `~` of one is `1 - x`.",
         now="Comparisons give bool tensors, and `~` of a uint8 tensor flips every bit.",
         example="x = torch.tensor([1.0, 2.0])\n((x > 1) + (x > 0)).tolist(), (~(x > 1)).tolist()",
@@ -135,6 +136,7 @@ PATCHES = [
     Behaviour(
         "torch.era.scalar_promotion",
         changed="1.3",
+        changes_values=True,
         then="A float beside an integer tensor is cut to an integer, so `100. * correct / total` is a whole number.",
         now="An integer tensor and a float give floats.",
         example="(torch.tensor([3]) * 1.5).tolist()",
@@ -177,6 +179,7 @@ PATCHES = [
     Behaviour(
         "torch.era.power_dtype",
         changed="1.6",
+        changes_values=True,
         then="A power has the dtype of its base.",
         now="An integer tensor to a float power gives floats.",
         example="(torch.tensor([10]) ** 0.5).tolist()",
@@ -191,6 +194,7 @@ PATCHES = [
     Behaviour(
         "torch.era.full_dtype",
         changed="1.7",
+        changes_values=True,
         then="`torch.full` gives floats. torch 1.6, which refused, counts as old.",
         now="`torch.full` takes its dtype from the value, so the labels of a GAN become integers.",
         example="torch.full((2,), 1).dtype",
@@ -203,6 +207,7 @@ PATCHES = [
     Behaviour(
         "torch.era.remainder_dtype",
         changed="1.8",
+        changes_values=True,
         then="The remainder of an integer tensor by a float is an integer.",
         now="The remainder of an integer tensor by a float is a float.",
         example="(torch.tensor([7]) % 2.0).tolist()",
@@ -218,6 +223,7 @@ PATCHES = [
         "torch.era.bitwise_dtype",
         since="1.2",
         changed="1.10",
+        changes_values=True,
         then="`&`, `|` and `^` give the dtype of their left side, so a bool mask stays one beside a uint8 mask.",
         now="`&`, `|` and `^` promote, so a bool mask and a uint8 mask give uint8.",
         example="(torch.tensor([1], dtype=torch.uint8) & torch.tensor([1])).dtype",
@@ -231,6 +237,7 @@ PATCHES = [
     Behaviour(
         "torch.era.clamp_dtype",
         changed="1.12",
+        changes_values=True,
         then="An integer tensor that is clamped to float bounds stays an integer.",
         now="An integer tensor that is clamped to float bounds becomes a float.",
         example="torch.tensor([3, 0]).clamp(0.0, 2.0).tolist()",

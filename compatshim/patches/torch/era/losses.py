@@ -103,6 +103,7 @@ PATCHES = [
     Behaviour(
         "torch.era.saturated_bce",
         changed="1.5",
+        changes_values=True,
         then="Binary cross entropy adds 1e-12 before the logarithm, so a sure mistake costs 27.6.",
         now="A sure mistake costs 100 in binary cross entropy.",
         example="round(nn.BCELoss()(torch.zeros(1), torch.ones(1)).item(), 2)",
@@ -114,6 +115,7 @@ PATCHES = [
     Behaviour(
         "torch.era.pairwise_distance",
         changed="1.10",
+        changes_values=True,
         then="`pairwise_distance` measures along the second dimension.",
         now="`pairwise_distance` measures along the last dimension.",
         example="tuple(F.pairwise_distance(torch.ones(2, 3, 4), torch.ones(2, 3, 4)).shape)",
@@ -126,6 +128,7 @@ PATCHES = [
     Behaviour(
         "torch.era.all_targets_ignored",
         changed="1.11",
+        changes_values=True,
         then="The mean cross entropy of a batch whose targets are all ignored is 0.",
         now="The mean cross entropy of a batch whose targets are all ignored is NaN.",
         example="nn.CrossEntropyLoss(ignore_index=0)(torch.zeros(2, 3), torch.tensor([0, 0])).item()",
@@ -138,6 +141,7 @@ PATCHES = [
     Behaviour(
         "torch.era.cosine_epsilon",
         changed="1.12",
+        changes_values=True,
         then="`cosine_similarity` bounds the product of the two norms by `eps`.",
         now="`cosine_similarity` bounds each norm by `eps`.",
         example="x = torch.tensor([[1e-5]])\nround(F.cosine_similarity(x, x).item(), 3)",
@@ -149,6 +153,7 @@ PATCHES = [
     Behaviour(
         "torch.era.kl_div_empty_targets",
         changed="1.13",
+        changes_values=True,
         then="`kl_div` skips targets that are not positive.",
         now="`kl_div` is NaN for a negative target, or a zero one beside `-inf`.",
         example='nn.KLDivLoss(reduction="sum")(torch.tensor([-float("inf"), -1.0]), torch.tensor([0.0, 1.0])).item()',

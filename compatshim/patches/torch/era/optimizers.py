@@ -15,7 +15,7 @@ from compatshim.era.wrapping import (
     mark_instances,
 )
 
-from . import _stale_graphs
+from . import _in_doubt, _stale_graphs
 from ._tensors import is_eager
 
 torch = deferred("torch", globals())
@@ -167,6 +167,7 @@ PATCHES = [
     Behaviour(
         "torch.era.adam_epsilon",
         changed="1.3",
+        in_doubt=_in_doubt.adam_steps,
         then="Adam and AdamW add `eps` before the bias correction, which damps the first steps on small gradients.",
         now="Adam and AdamW add `eps` after the bias correction.",
         example=STEPPED.format("Adam([p], 0.1, eps=0.1)") + "round(p.item(), 3)",
@@ -220,6 +221,7 @@ PATCHES = [
     Behaviour(
         "torch.era.zero_grad",
         changed="2.0",
+        in_doubt=_in_doubt.idle_parameters,
         then="`zero_grad()` leaves zeros, so momentum and weight decay go on moving a parameter that got no gradient.",
         now="`zero_grad()` sets gradients to None, and the optimizer skips such parameters.",
         example=STEPPED.format("SGD([p], 0.1)") + "optimizer.zero_grad()\np.grad",

@@ -13,6 +13,8 @@ from compatshim.era.wrapping import (
     called_by_old_code,
 )
 
+from . import _in_doubt
+
 torch = deferred("torch", globals())
 
 
@@ -61,6 +63,7 @@ PATCHES = [
     Behaviour(
         "torch.era.align_corners",
         changed="1.4",
+        changes_values=True,
         then="`grid_sample` and `affine_grid` align corners.",
         now="`grid_sample` and `affine_grid` default to `align_corners=False`.",
         example="F.affine_grid(torch.eye(3)[None, :2], (1, 1, 2, 2))[0, 0, 0].tolist()",
@@ -75,6 +78,7 @@ PATCHES = [
     Behaviour(
         "torch.era.recompute_scale_factor",
         changed="1.6",
+        in_doubt=_in_doubt.upsampling,
         then="`interpolate` and `Upsample` use a fractional `scale_factor` only to find the size.",
         now="`interpolate` and `Upsample` sample at the exact `scale_factor`.",
         example="F.interpolate(torch.arange(5.0)[None, None], scale_factor=0.7).flatten().tolist()",

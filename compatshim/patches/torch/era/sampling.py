@@ -160,6 +160,7 @@ PATCHES = [
     Behaviour(
         "torch.era.geometric_probability",
         changed="1.6",
+        changes_values=True,
         then="On the CPU, the `p` of `geometric_` is the probability of failure.",
         now="The `p` of `geometric_` is the probability of success.",
         example=SEEDED + "torch.empty(4).geometric_(0.3).tolist()",

@@ -16,6 +16,8 @@ from compatshim.era.wrapping import (
     wrap_for_old_objects,
 )
 
+from . import _in_doubt
+
 torch = deferred("torch", globals())
 
 CLOSED_FORMS = "StepLR MultiStepLR ExponentialLR CosineAnnealingLR"
@@ -75,6 +77,7 @@ PATCHES = [
     Behaviour(
         "torch.era.scheduler_steps_first",
         changed="1.1",
+        in_doubt=_in_doubt.one_epoch_behind(only_if_resumed=False),
         then="A scheduler's first `step()` starts epoch 0, for it was called before each epoch.",
         now="A scheduler's first `step()` starts epoch 1, so a loop that steps first skips the first rate.",
         example=RATES + 'torch.optim.lr_scheduler.LambdaLR(optimizer, lambda epoch: 0.5**epoch).step()\ngroup["lr"]',
@@ -86,6 +89,7 @@ PATCHES = [
     Behaviour(
         "torch.era.scheduler_closed_forms",
         changed="1.4",
+        in_doubt=_in_doubt.closed_forms(CLOSED_FORMS),
         then="The step, exponential and cosine schedulers compute each rate from the initial one, but for torch 1.1.",
         now="Those schedulers compute each rate from the one before, so a manual warm-up lasts and `get_lr()` "
         "is a step ahead.",
@@ -100,6 +104,7 @@ PATCHES = [
         "torch.era.scheduler_resume",
         since="1.1",
         changed="1.4",
+        in_doubt=_in_doubt.one_epoch_behind(only_if_resumed=True),
         then="A scheduler that is made with `last_epoch=n` is at epoch n.",
         now="A scheduler that is made with `last_epoch=n` is at epoch n + 1.",
         example=RATES

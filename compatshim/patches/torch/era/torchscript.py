@@ -1,7 +1,8 @@
-"""TorchScript reads the original source, so it cannot be given the old meaning."""
+"""TorchScript reads the original source, so the rewriter does not reach it."""
 
 from __future__ import annotations
 
+import functools
 import inspect
 import linecache
 from typing import Any
@@ -11,16 +12,18 @@ from compatshim.engine import reporting, state
 from compatshim.era import session
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
-from compatshim.era.old_code import is_old
+from compatshim.era.old_code import edits_in, is_old_line
+
+from . import _scripted_graphs
 
 torch = deferred("torch", globals())
 
-#: The operators whose meaning depends on the types, which the source of a scripted function seldom shows.
-DIVISIONS = {"/": "torch.era.integer_division", "//": "torch.era.floor_division"}
-DIVIDING_CALLS = {"div": "torch.era.integer_division", "floor_divide": "torch.era.floor_division"}
+#: The source tells for certain that a line has one of these, so it is refused when it runs.
+REFUSED = ("torch.era.align_corners", "torch.era.byte_comparisons", "torch.era.full_dtype", "torchvision.era.antialias")
 
 
-def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
+def changed_in(filename: str) -> list[tuple[int, str]]:
+    """List (line, behaviour id) for the old lines whose source shows that their meaning may have changed."""
     from compatshim.era import syntax
     from compatshim.source import changed
 
@@ -29,55 +32,83 @@ def changed_in(filename: str, lines: range) -> list[tuple[int, str]]:
         tree = syntax.parse("".join(linecache.getlines(filename)), filename)
     except SyntaxError:  # A notebook's cell with magics in it.
         return []
-    source = changed.Source(tree)
-    found = set(changed.changed_lines(tree, session.era))
-    for node in source.nodes():
-        is_call = source.kind(node) == "Call" and source.keyword(node, "rounding_mode") is None
-        id = DIVISIONS.get(source.symbol(node)) or (is_call and DIVIDING_CALLS.get(source.last_name(node).rstrip("_")))
-        if id and not any(isinstance(source.constant(it), float) for it in source.operands(node)):
-            found.add((node.lineno, id))
-    return sorted(
-        (line, id) for line, id in found if line in lines and getattr(state.records.get(id), "state", "") == "applied"
-    )
+    found = changed.changed_lines(tree, session.era)
+    return [(line, id) for line, id in found if _scripted_graphs.is_in_force(id) and is_old_line(filename, line)]
 
 
-def warn_of_changed_lines(changes: Changes, torch: Any) -> None:
-    def is_old_function(function: Any, *args: Any, **kwargs: Any) -> bool:
+def guard_scripting(changes: Changes, torch: Any) -> None:
+    changed_lines = functools.lru_cache(maxsize=None)(changed_in)
+    edited_types: set[str] = set()
+    last_read = "<unknown>", 0
+
+    def refused(filename: str, line: int) -> str | None:
+        return next((id for number, id in changed_lines(filename) if number == line and id in REFUSED), None)
+
+    def may_be_old(function: Any, *args: Any, **kwargs: Any) -> bool:
+        nonlocal last_read
         code = getattr(inspect.unwrap(function), "__code__", None)
-        return code is not None and is_old(code.co_filename)
+        last_read = ("<unknown>", 0) if code is None else (code.co_filename, code.co_firstlineno)
+        return code is not None and edits_in(code.co_filename) is not None
 
     def parse(stock: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
         parsed = stock(function, *args, **kwargs)
         filename = inspect.unwrap(function).__code__.co_filename
         lines, first = inspect.getsourcelines(function)
-        for line, id in changed_in(filename, range(first, first + len(lines))):
-            changes.note_use()
-            reporting.warn(
-                f"{filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
-                f"({id}). {state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
-            )
+        for line, id in changed_lines(filename):
+            if first <= line < first + len(lines) and id not in (*_scripted_graphs.HANDLED, *REFUSED):
+                changes.note_use()
+                reporting.warn(
+                    f"{filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
+                    f"({id}). {state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
+                )
         return parsed
+
+    def compile_function(stock: Any, *args: Any, **kwargs: Any) -> Any:
+        function = stock(*args, **kwargs)
+        _scripted_graphs.edit(function.graph, refused, last_read)
+        return function
+
+    def compile_module(stock: Any, *args: Any, **kwargs: Any) -> Any:
+        module = stock(*args, **kwargs)
+        if (name := module._c._type().qualified_name()) not in edited_types:  # Modules of one type share their graphs.
+            edited_types.add(name)
+            for method in module._c._method_names():
+                _scripted_graphs.edit(module._c._get_method(method).graph, refused, last_read)
+        return module
+
+    def compile_class(stock: Any, *args: Any, **kwargs: Any) -> Any:
+        cls = stock(*args, **kwargs)
+        for method in cls.method_names():
+            function = torch.jit._state._python_cu.find_function(f"{cls.qualified_name()}.{method}")
+            _scripted_graphs.edit(function.graph, refused, last_read)
+        return cls
 
     frontend = torch.jit.frontend
     reader = "parse_def" if hasattr(frontend, "parse_def") else "get_source_lines_and_file"
-    changes.wrap(frontend, reader, when=is_old_function, fix=parse, notes_use=False)
+    changes.wrap(frontend, reader, when=may_be_old, fix=parse, notes_use=False)
+    for owner, name, fix in [
+        (torch._C, "_jit_script_compile", compile_function),
+        (torch._C, "_jit_script_class_compile", compile_class),
+        (torch.jit._recursive, "create_script_module_impl", compile_module),
+    ]:
+        changes.wrap(owner, name, when=lambda *args, **kwargs: True, fix=fix, notes_use=False)
 
 
 PATCH = Behaviour(
     "torch.era.torchscript_warning",
     changed="",
-    then="Scripting a function warns of each line that may have meant something else.",
+    then="Scripted code divides as it did. A line with another changed meaning is refused when it runs, or gets a "
+    "warning if that cannot be told.",
     now="TorchScript compiles old code with today's meaning, without a word.",
     example="""
-import linecache, sys, warnings
+import linecache
 from compatshim.era import compile_as_old
-text = "def halve(x):\\n    return x / 2\\n"
+text = "def halve(x):\\n    return x // 2\\n"
 linecache.cache["<halve>"] = len(text), None, text.splitlines(True), "<halve>"
 exec(compile_as_old(text, "<halve>"))
-with warnings.catch_warnings(record=True) as seen: warnings.simplefilter("always"); torch.jit.script(halve)
-any("<halve>:2: TorchScript" in str(it.message) for it in seen)
+torch.jit.script(halve)(torch.tensor([-7])).tolist()
 """,
-    old_value="True",
-    remedy="Mend the line that the warning names.",
-    apply=warn_of_changed_lines,
+    old_value="[-3]",
+    remedy="Mend the line that the message names.",
+    apply=guard_scripting,
 )

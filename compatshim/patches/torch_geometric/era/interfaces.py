@@ -117,6 +117,7 @@ PATCHES = [
     Behaviour(
         "torch_geometric.era.self_loops_result",
         changed="1.2.1",
+        changes_values=True,
         then="`add_self_loops(edge_index, num_nodes)` returns the edges.",
         now="`add_self_loops` takes and returns the edges' attributes too.",
         example="from torch_geometric.utils import add_self_loops\nadd_self_loops(torch.tensor([[0], [1]]), "

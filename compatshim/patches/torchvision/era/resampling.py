@@ -50,10 +50,29 @@ def old_warps(changes: Changes, torchvision: Any) -> None:
     give_old_default(changes, transforms.RandomPerspective, "interpolation", 2, transforms.InterpolationMode.BICUBIC)
 
 
+def compare_warps(changes: Changes, torchvision: Any, doubt: Any) -> None:
+    from compatshim.era.doubtful_layers import changed_default, compare_layers
+
+    if not doubt.guess_is_old:
+        run_forward_as_old_code(changes, transforms.RandomAffine)
+    modes = transforms.InterpolationMode
+    versions = changed_default("interpolation", 2, modes.BICUBIC, modes.BILINEAR)
+    compare_layers(changes, doubt, transforms.RandomPerspective, versions)
+
+
+def compare_antialiasing(changes: Changes, torchvision: Any, doubt: Any) -> None:
+    from compatshim.era.doubtful_layers import changed_default, compare_layers
+    from compatshim.era.outcomes import is_array
+
+    for layer, position in (transforms.Resize, 3), (transforms.RandomResizedCrop, 4):
+        compare_layers(changes, doubt, layer, changed_default("antialias", position, None, True), when=is_array)
+
+
 PATCHES = [
     Behaviour(
         "torchvision.era.warps",
         changed="0.8",
+        in_doubt=compare_warps,
         then="`affine` turns a picture about a point half a pixel past its centre, and `perspective` is bicubic.",
         now="`affine` turns a picture about its centre, and `perspective` is bilinear.",
         example='from PIL import Image\npicture = Image.fromarray(np.arange(16, dtype="uint8").reshape(4, 4))\n'
@@ -70,6 +89,7 @@ PATCHES = [
     Behaviour(
         "torchvision.era.antialias",
         changed="0.17",
+        in_doubt=compare_antialiasing,
         then="Tensors are resized without antialiasing.",
         now="`Resize` and the resized crops antialias tensors.",
         example="transforms.Resize(2)(torch.arange(36.0).view(1, 6, 6) ** 2)[0, 0, 0].item()",
