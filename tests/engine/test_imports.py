@@ -17,7 +17,7 @@ MAY_IMPORT = {
         "startup": "engine",
         "era": "engine kit",
         "source": "engine era",
-        "device": "engine kit era kernel",
+        "device": "engine kit era kernel extensions",
         "extensions": "engine kit era",
         "standins": "engine kit era",
         "patches": "engine kit era device kernel source standins extensions",
