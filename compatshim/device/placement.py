@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -9,8 +10,8 @@ import torch
 from compatshim import Changes
 from compatshim.kit import always
 
-from . import target
-from .target import is_cuda, redirected, usable_device
+from . import copies, random_state, target
+from .target import is_cuda, means_the_gpu, means_the_host, redirected, usable_device
 from .wrapping import answer, do_nothing, edit_arguments, has, redirect_operator
 
 #: What takes `device=`. A test compares these with torch's own list of operators.
@@ -29,18 +30,16 @@ def apply(changes: Changes) -> None:
     for owner, names in (torch, FUNCTIONS), (torch.Tensor, METHODS), (torch.fft, FFT_FUNCTIONS):
         for name in names:
             if has(owner, name):
-                redirect_operator(changes, owner, name, when=_makes_on_cuda, fix=_make_on_target)
+                redirect_operator(changes, owner, name, when=_makes_on_cuda, fix=partial(_make_on_target, name))
     redirect_operator(changes, torch.Tensor, "to", when=_moves_to_cuda, fix=_move_to_target)
+    if target.is_cpu():
+        redirect_operator(changes, torch.Tensor, "to", when=_moves_to_the_host, fix=_move_to_the_host)
+        redirect_operator(changes, torch.Tensor, "cpu", when=always, fix=_move_to_the_host)
     redirect_operator(changes, torch.Tensor, "cuda", when=always, fix=_cuda)
     answer(changes, torch.Tensor, "pin_memory", _itself)
     answer(changes, torch.Tensor, "record_stream", do_nothing)
     # Module.to reads its arguments with this, which refuses a bare index where there is no accelerator.
-    changes.wrap(
-        torch._C._nn,
-        "_parse_to",
-        when=lambda *args, **kwargs: _moves_to_cuda(None, *args, **kwargs),
-        fix=lambda stock, *args, **kwargs: _move_to_target(lambda _, *a, **k: stock(*a, **k), None, *args, **kwargs),
-    )
+    changes.wrap(torch._C._nn, "_parse_to", when=_names_a_side, fix=_parse_to)
     edit_arguments(changes, torch, "set_default_device", _redirect("device"))
     edit_arguments(changes, getattr(torch, "nested", None), "nested_tensor", _redirect("device"))
     edit_arguments(changes, torch.utils.data.DataLoader, "__init__", _without_pinning)
@@ -48,22 +47,47 @@ def apply(changes: Changes) -> None:
 
 
 def _makes_on_cuda(*_: Any, device: Any = None, pin_memory: bool = False, **__: Any) -> bool:
-    return pin_memory is True or (device is not None and is_cuda(device))
+    return pin_memory is True or (device is not None and means_the_gpu(device))
 
 
-def _make_on_target(stock: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _make_on_target(name: str, stock: Any, /, *args: Any, **kwargs: Any) -> Any:
     kwargs.pop("pin_memory", None)
-    return stock(*args, **{**kwargs, "device": redirected(kwargs.get("device"))})
+    if not means_the_gpu(kwargs.get("device")):
+        return stock(*args, **kwargs)
+    make = partial(stock, *args, **{**kwargs, "device": usable_device()})
+    if name in ("as_tensor", "asarray"):
+        return copies.moved(args[0] if args else None, make(), copies.GPU)
+    is_a_draw = name.startswith(("rand", "normal")) and kwargs.get("generator") is None
+    return copies.placed(random_state.draw_on_the_gpu(make) if is_a_draw else make(), copies.GPU)
 
 
 def _moves_to_cuda(tensor: Any, first: Any = None, /, *_: Any, device: Any = None, **__: Any) -> bool:
-    return is_cuda(device if first is None else first)
+    return means_the_gpu(device if first is None else first)
+
+
+def _moves_to_the_host(tensor: Any, first: Any = None, /, *_: Any, device: Any = None, **__: Any) -> bool:
+    return means_the_host(device if first is None else first)
+
+
+def _with_device(device: Any, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return function(device, *args[1:], **kwargs) if args else function(**{**kwargs, "device": device})
 
 
 def _move_to_target(stock: Any, tensor: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if args:
-        return stock(tensor, usable_device(), *args[1:], **kwargs)
-    return stock(tensor, **{**kwargs, "device": usable_device()})
+    return copies.moved(tensor, _with_device(usable_device(), partial(stock, tensor), args, kwargs), copies.GPU)
+
+
+def _move_to_the_host(stock: Any, tensor: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return copies.moved(tensor, stock(tensor, *args, **kwargs), copies.HOST)
+
+
+def _names_a_side(*args: Any, **kwargs: Any) -> bool:
+    return _moves_to_cuda(None, *args, **kwargs) or _moves_to_the_host(None, *args, **kwargs)
+
+
+def _parse_to(stock: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+    device = usable_device() if _moves_to_cuda(None, *args, **kwargs) else target.HOST_DEVICE
+    return (device, *_with_device(device, stock, args, kwargs)[1:])
 
 
 def _cuda(stock: Any, tensor: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:

@@ -8,7 +8,7 @@ import torch
 
 from compatshim import Changes
 
-from . import project, target
+from . import copies, project, target
 from .target import is_cuda, redirected, usable_device
 from .wrapping import has, redirect_operator
 
@@ -88,6 +88,10 @@ def _make_device(*args: Any, **kwargs: Any) -> tuple[Any, bool]:
     # torch itself names CUDA to compare other devices with it.
     if is_cuda(request) and not project.is_torch_asking():
         return usable_device(), True
+    if request is target.device():
+        return request, False
+    if args == ("cpu",) and not kwargs:
+        return target.HOST_DEVICE, False
     return target.StockDevice(*args, **kwargs), False
 
 
@@ -97,7 +101,7 @@ def _make_generator(device: Any = "cpu") -> tuple[Any, bool]:
 
 def _tensor_maker(cpu_type: Any) -> Callable[..., tuple[Any, bool]]:
     def make(*args: Any, device: Any = None, **kwargs: Any) -> tuple[Any, bool]:
-        return cpu_type(*args, **kwargs).to(usable_device()), True
+        return cpu_type(*args, **kwargs).cuda(), True
 
     return make
 
@@ -115,7 +119,7 @@ def _casts_to_cuda(tensor: Any, dtype: Any = None, *_: Any, **__: Any) -> bool:
 def _cast_on_target(stock: Any, tensor: Any, dtype: Any, *args: Any, **kwargs: Any) -> Any:
     cpu_type = str(_cpu_type_for(dtype))
     if target.is_cpu():
-        return stock(tensor, cpu_type, *args, **kwargs)
+        return copies.moved(tensor, stock(tensor, cpu_type, *args, **kwargs), copies.GPU)
     return tensor.to(usable_device(), stock(torch.empty(0, device="cpu"), cpu_type).dtype)
 
 

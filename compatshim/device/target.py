@@ -43,6 +43,10 @@ def usable_device() -> Any:
     return device()
 
 
+#: What `torch.device("cpu")` gives. With `usable_device()` it tells the two sides apart where the CPU is both.
+HOST_DEVICE = StockDevice("cpu")
+
+
 def is_cpu() -> bool:
     return bool(device().type == "cpu")
 
@@ -61,6 +65,15 @@ def is_cuda(request: object) -> bool:
         return _CUDA_NAME.fullmatch(request) is not None
     # NumPy's integers count too. torch refuses a bool.
     return kind is int or (kind.__module__ == "numpy" and hasattr(kind, "__index__") and "int" in kind.__name__)
+
+
+def means_the_gpu(request: object) -> bool:
+    """Whether the argument names CUDA, or is what `torch.device("cuda")` gave."""
+    return request is device() or is_cuda(request)
+
+
+def means_the_host(request: object) -> bool:
+    return request is HOST_DEVICE or (type(request) is str and request == "cpu")
 
 
 def redirected(request: Any) -> Any:

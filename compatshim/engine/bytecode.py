@@ -13,6 +13,7 @@ from types import CodeType
 from typing import Iterator, NamedTuple
 
 _NAME_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF", "LOAD_ATTR", "LOAD_METHOD")
+_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _CALLS = ("CALL", "CALL_FUNCTION", "CALL_METHOD", "CALL_KW", "CALL_FUNCTION_KW", "CALL_FUNCTION_EX")
 _BEFORE_A_CLAUSE = ("PUSH_EXC_INFO", "DUP_TOP", "NOP", "EXTENDED_ARG")
 _ALWAYS_JUMPS = ("JUMP_FORWARD", "JUMP_ABSOLUTE", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
@@ -27,6 +28,8 @@ class Work(NamedTuple):
     calls: int = 0
     reads: frozenset[str] = frozenset()
     assigns: frozenset[str] = frozenset()
+    #: The last part of each called name: "load" for `torch.load(...)`.
+    called: frozenset[str] = frozenset()
 
 
 class Clause(NamedTuple):
@@ -71,22 +74,59 @@ class Code:
             end += 1
         if self.instructions[end].opname not in _CALLS:
             return "", 0
-        # Going backwards, the call's expression starts where it all adds up to one value on the stack.
-        start, values = end + 1, 0
-        while values < 1 and start > 0:
-            start -= 1
-            instruction = self.instructions[start]
-            values += dis.stack_effect(instruction.opcode, instruction.arg, jump=False)
+        start = self._start_of_call(end)
         names = [it.argval for it in self.instructions[start:end] if it.opname.startswith(_NAME_LOADS)]
         names = [name for name in names if name != "builtins"]
         return (names[0] if names else ""), self.instructions[end].arg or 0
+
+    def use_of_result(self, offset: int) -> str:
+        """What takes the instruction's result straight away: ".name", "name()", "[]" as an index, or else ""."""
+        at = self.index(offset)
+        at += self.instructions[at].opname == "PRECALL"
+        height = 1  # Of the stack, counted from that result.
+        for later, instruction in enumerate(self.instructions[at + 1 :], at + 1):
+            name = instruction.opname
+            if height == 1 and name in _ATTRIBUTE_LOADS:
+                return f".{instruction.argval}"
+            if height == 1 and (name in ("BINARY_SUBSCR", "STORE_SUBSCR") or instruction.argrepr == "[]"):
+                return "[]"
+            height += _stack_effect(instruction)
+            if height <= 1 and name in ("PRECALL", *_CALLS):
+                return f"{self._callee(later + (name == 'PRECALL'))}()"
+            if "JUMP" in name or (height <= 1 and name not in ("KW_NAMES", "EXTENDED_ARG")):
+                break
+        return ""
+
+    def _start_of_call(self, end: int) -> int:
+        """Going backwards, the call's expression starts where it all adds up to one value on the stack."""
+        start, values = end + 1, 0
+        while values < 1 and start > 0:
+            start -= 1
+            values += _stack_effect(self.instructions[start])
+        return start
+
+    def _callee(self, end: int) -> str:
+        """The last name that the call at this index loads before its arguments."""
+        name, height = "", 0
+        expression = self.instructions[self._start_of_call(end) : end]
+        # Before Python 3.11 only a method takes two places on the stack.
+        places = 2 if sys.version_info >= (3, 11) or self.instructions[end].opname == "CALL_METHOD" else 1
+        for instruction in expression:
+            height += _stack_effect(instruction)
+            if height <= places and instruction.opname.startswith(_NAME_LOADS):
+                name = _names(instruction)[-1]
+        return name
+
+    def _work(self, instructions: list[dis.Instruction]) -> Work:
+        calls = [self.index(it.offset) for it in instructions if it.opname in _CALLS]
+        return _work(instructions)._replace(called=frozenset(map(self._callee, calls)))
 
     def try_blocks(self, offset: int) -> Iterator[tuple[Work, list[Clause]]]:
         """The body and the clauses of each block around the instruction, innermost first."""
         for handler in self._handlers(offset):
             if clauses := list(self._clauses(handler)):
                 protected = [it for it in self.instructions if handler in self._handlers(it.offset)]
-                yield _work(protected), clauses
+                yield self._work(protected), clauses
 
     def _handlers(self, offset: int) -> list[int]:
         covering = [handler for start, end, handler in self._stretches if start <= offset < end]
@@ -138,7 +178,7 @@ class Code:
         inside = [self.instructions[at] for at in sorted(seen)]
         first = next(it for it in inside if it.opname not in ("POP_TOP", "NOT_TAKEN", "EXTENDED_ARG"))
         variable = _names(first)[:1] if first.opname.startswith("STORE_") else ()  # `as error`
-        work = _work(inside)
+        work = self._work(inside)
         counts = any(it.opname == "INPLACE_ADD" or it.argrepr == "+=" for it in inside)
         return Clause(
             catches,
@@ -164,6 +204,10 @@ class Code:
     def _line(self, offset: int) -> int | None:
         earlier = [line for start, line in self._line_starts if start <= offset]
         return earlier[-1] if earlier else None
+
+
+def _stack_effect(instruction: dis.Instruction) -> int:
+    return dis.stack_effect(instruction.opcode, instruction.arg, jump=False)
 
 
 def _names(instruction: dis.Instruction) -> tuple[str, ...]:

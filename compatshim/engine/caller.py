@@ -82,6 +82,15 @@ def looks_up_by_itself() -> bool:
     return frame is not None and not _is_compiler(frame) and _judge("looks_up", frame)
 
 
+def use_of_result(library: str) -> str:
+    """What the line that calls into `library` does with the result: ".name", "name()", "[]" as an index, or else ""."""
+    frame = next((frame for frame in frames() if package_of(frame) != library), None)
+    return "" if frame is None else _judge("use_of_result", frame)
+
+
+use_of_result._dynamo_marked_constant = True  # type: ignore[attr-defined]
+
+
 def place() -> str:
     """The innermost line that belongs neither to us, to Python nor to a patched package."""
     standard_library = os.path.dirname(os.__file__)

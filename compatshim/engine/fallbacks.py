@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from types import CodeType
 from weakref import WeakKeyDictionary
 
@@ -22,6 +23,12 @@ _REPORTING = {
     "error",
     "exception",
 }
+#: A handler that calls only these makes a placeholder, and not the result in another way.
+_PLACEHOLDERS = {
+    *vars(builtins),
+    *"array cuda empty full ones tensor to zeros zeros_like FloatTensor Tensor Variable".split(),
+}
+_LOADING = {"load", "loads", "pickle", "restore", "resume"}
 #: A fallback replaces a step or two. More statements than this are the program's real work.
 _SHORT = 2
 _ASKERS = ("hasattr", "getattr")
@@ -47,6 +54,10 @@ def may_ask(code: CodeType) -> bool:
 
 def called_name(code: CodeType, offset: int) -> str:
     return _read(code).call_at(offset)[0]
+
+
+def use_of_result(code: CodeType, offset: int) -> str:
+    return _read(code).use_of_result(offset)
 
 
 def asks_outright(code: CodeType, offset: int) -> bool:
@@ -76,11 +87,19 @@ def _is_fallback(body: Work, clause: Clause, expects_it: bool, is_direct: bool) 
     is_short = body.statements <= _SHORT
     only_reports = clause.takes_note or not _REPORTING.isdisjoint(clause.work.reads)
     replaces_result = clause.returns_a_value or not body.assigns.isdisjoint(clause.work.assigns)
+    if not expects_it and _loads(body) and not _loads(clause.work):  # It would start afresh, and lose what was saved.
+        return False
     if not is_direct:
-        return expects_it and is_short and (replaces_result or not only_reports)
+        keeps_the_error = clause.takes_note and _REPORTING.isdisjoint(clause.work.called)
+        computes_it = replaces_result and not keeps_the_error and bool(clause.work.called - _PLACEHOLDERS - _REPORTING)
+        return is_short and (computes_it or (expects_it and (replaces_result or not only_reports)))
     if expects_it:
         return body.statements == 1 or replaces_result or not only_reports
     if replaces_result:
         return is_short or (clause.work.calls > 0 and not only_reports)
     skips_a_round = clause.continues and not clause.work.calls
     return body.statements == 1 and not (only_reports or skips_a_round)
+
+
+def _loads(work: Work) -> bool:
+    return any(not _LOADING.isdisjoint(name.split("_")) for name in work.called)

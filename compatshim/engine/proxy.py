@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 FunctionType: Any = type(lambda: None)
-_OWN_ATTRIBUTES = frozenset(["__call__", "__get__", "__reduce_ex__", "__copy__", "__deepcopy__"])
+_OWN_ATTRIBUTES = frozenset(["__call__", "__get__", "__reduce_ex__", "__copy__", "__deepcopy__", "_original"])
 _read = object.__getattribute__
 
 

@@ -94,6 +94,11 @@ DEVICE: str = INHERITED.get("COMPATSHIM_DEVICE", STORED.get("device", "")).strip
 TRUSTED_FOLDERS = [os.path.realpath(os.path.expanduser(folder)) for folder in _entries("trust", os.pathsep, STORED)]
 
 
+def is_from_setup() -> bool:
+    """Whether `setup` has made this environment. No other command stores that key."""
+    return "hint" in STORED
+
+
 def strict() -> bool:
     return word("COMPATSHIM_STRICT") not in ("", *OFF)
 

@@ -20,6 +20,11 @@ def called_by_old_code(*args: Any, **kwargs: Any) -> bool:
     return caller_is_old()
 
 
+def for_old_code(when: Callable[..., object]) -> Callable[..., object]:
+    """Narrows the `when` of a wrapper to the calls that old code makes."""
+    return lambda *args, **kwargs: when(*args, **kwargs) and caller_is_old()
+
+
 def mark_instances(changes: Changes, cls: type) -> None:
     """Lets `made_by_old_code` know the objects of this class later, whoever uses them and in whichever process."""
 

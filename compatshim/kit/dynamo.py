@@ -57,7 +57,7 @@ class _GuardMender(hook.Watcher):
                 if issubclass(type(getattr(holder, "__func__", holder)), Proxy):
                     import dataclasses
 
-                    source = dataclasses.replace(source, base=guards.AttrSource(source.base, "_torchdynamo_inline"))
+                    source = dataclasses.replace(source, base=guards.AttrSource(source.base, "_original"))
             return stock(builder, source)
 
         guards.GuardBuilder.get_guard_manager_from_source = on_the_original

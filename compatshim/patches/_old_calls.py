@@ -76,6 +76,27 @@ def declare(old_calls: Sequence[OldCall], *shared_symptoms: str) -> dict[str, An
     return {"apply": apply, "symptoms": symptoms, "calls": calls}
 
 
+def for_old_code(old_calls: Sequence[OldCall]) -> dict[str, Any]:
+    """The `apply`, `probe` and `symptoms` of a behaviour that mends these calls of one package for old code only."""
+    from compatshim.era.old_code import is_old_frame
+    from compatshim.kit import caller
+
+    package, since = old_calls[0].package, min(release(it.since) or () for it in old_calls)
+
+    def narrowed(when: Callable[..., object]) -> Callable[..., object]:
+        def takes(*args: Any, **kwargs: Any) -> object:
+            outside = (frame for frame in caller.frames() if caller.package_of(frame) != package)
+            return when(*args, **kwargs) and is_old_frame(next(outside))
+
+        return takes
+
+    for old_call in old_calls:
+        old_call.when = narrowed(old_call.when)
+    declared = declare(old_calls)
+    del declared["calls"]
+    return {**declared, "probe": lambda module: (release(module.__version__) or ()) >= since}
+
+
 def refuse(function: str, keyword: str, remedy: str) -> TypeError:
     """For a value of an old keyword that nothing imitates. It starts like the library's own error."""
     return TypeError(f"{function}() got an unexpected keyword argument {keyword!r}; {remedy}")

@@ -27,6 +27,7 @@ def assignment(x):
 
 
 def masks(x):
+    x = torch.Tensor.__rsub__(x, 1)
     y = torch.masked_fill((1 - x).masked_fill(x > 0.5, 0).masked_fill_(x < 0.1, 1), x > 0.9, 2)
     return torch.masked_scatter(y.masked_scatter(x > 0.5, x).masked_scatter_(x < 0.2, x), x > 0.7, x)
 

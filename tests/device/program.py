@@ -120,15 +120,69 @@ def check_default_device():
 def check_generators():
     generator = torch.Generator(device="cuda").manual_seed(1)
     assert isinstance(generator, torch.Generator)
-    want = torch.rand(2, generator=generator, device="cuda")
-    torch.cuda.manual_seed_all(1)
+    assert torch.equal(torch.rand(2, generator=generator, device="cuda"), torch.rand(2, generator=torch.manual_seed(1)))
     states = torch.cuda.get_rng_state_all()
-    assert torch.equal(torch.rand(2, device="cuda"), want)
+    want = torch.rand(2, device="cuda")
     torch.cuda.set_rng_state_all(states)
     torch.cuda.set_rng_state(torch.zeros(16, dtype=torch.uint8))  # As a real GPU saves it.
     with torch.random.fork_rng(devices=[0]):
         torch.rand(2)
     assert torch.equal(torch.rand(2, device="cuda"), want)
+
+
+def check_a_seed_for_cuda_leaves_the_hosts_stream_alone():
+    torch.manual_seed(0)
+    want = torch.rand(1), torch.rand(1)
+    torch.manual_seed(0)
+    draws = []
+    for value in want:
+        torch.cuda.manual_seed_all(0)
+        draws.append(torch.rand(1, device="cuda"))
+        assert torch.rand(1) == value
+    assert draws[0] == draws[1] != want[0]
+
+
+def check_activation_checkpoints_draw_the_same_noise_again():
+    from torch.utils.checkpoint import checkpoint
+
+    torch.cuda.manual_seed(3)
+    x = torch.ones(4, device="cuda", requires_grad=True)
+    options = {"use_reentrant": True} if torch.__version__ >= "2" else {}
+    noise = checkpoint(lambda x: x * torch.rand(4, device="cuda"), x, **options)
+    noise.sum().backward()
+    assert torch.equal(x.grad, noise)
+
+
+def check_a_move_copies():
+    gpu, host = torch.device("cuda"), torch.device("cpu")
+    to_the_gpu = [
+        lambda x: x.cuda(),
+        lambda x: x.to(gpu),
+        lambda x: x.to(device="cuda:0", dtype=x.dtype),
+        lambda x: x.type(torch.cuda.FloatTensor),
+        lambda x: torch.as_tensor(x.numpy(), device=gpu),
+        lambda x: torch.cuda.FloatTensor(x.numpy()),
+    ]
+    for move in to_the_gpu:
+        data = torch.ones(2)
+        batch = move(data[:2]).add_(1)
+        assert data.tolist() == [1, 1] and batch.cuda() is batch and batch.to(gpu) is batch
+    for move in lambda x: x.cpu(), lambda x: x.to("cpu"), lambda x: x.to(host):
+        for live in torch.ones(2, device=gpu), torch.ones(2, device=gpu) * 1:
+            snapshot = move(live)
+            live += 1
+            assert snapshot.tolist() == [1, 1] and snapshot.cpu() is snapshot
+
+
+def check_a_snapshot_of_a_model_stays_and_its_parameters_still_learn():
+    model = nn.Linear(1, 1, bias=False)
+    nn.init.ones_(model.weight)
+    leaf = torch.ones(1, requires_grad=True).cuda()
+    optimizer = torch.optim.SGD([model.weight, leaf], 1.0)
+    best = model.to("cuda").to("cpu").state_dict()
+    model.cuda()(leaf).sum().backward()
+    optimizer.step()
+    assert (best["weight"].item(), model.weight.item(), leaf.item()) == (1, 0, 0)
 
 
 def check_loading():

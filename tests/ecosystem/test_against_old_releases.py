@@ -18,6 +18,8 @@ SLOW_TO_IMPORT = ("librosa", "transformers", "timm", "pytorch_lightning", "torch
 
 #: These cases need a later release than that of mid-2024: Pillow's bitmap font, and the patches' own limits.
 NOT_BEFORE_2025 = ("drawing", "intervals_rotations_and_entries", "files_of_0_4")
+#: These make calls that are mistakes in today's code, and so need an era.
+FOR_OLD_CODE = ("binary_fromstring", "float_count", "folds", "loose_images", "ssim_of_floats")
 IS_RECENT = bool(importlib.util.find_spec("numpy")) and not metadata.version("numpy").startswith("1.")
 on_recent_releases = pytest.mark.skipif(not IS_RECENT, reason="needs the newest releases")
 
@@ -29,10 +31,10 @@ def answers(package):
 
 
 @functools.lru_cache(maxsize=None)
-def results(package, which):
+def results(package, which, era=""):
     if not importlib.util.find_spec(package):
         pytest.skip(f"{package} is not installed")
-    variables = {"COMPATSHIM_STRICT": 1, "MPLBACKEND": "agg", "OMP_NUM_THREADS": 1}
+    variables = {"COMPATSHIM_STRICT": 1, "MPLBACKEND": "agg", "OMP_NUM_THREADS": 1, "COMPATSHIM_ERA": era}
     done = run(sys.executable, CASES / "running.py", CASES / f"old_{package}.py", which, **variables)
     return json.loads(done.stdout)
 
@@ -64,6 +66,9 @@ EVERY_CASE = [
 @pytest.mark.parametrize("package, case", EVERY_CASE)
 def test_the_shim_gives_what_the_old_release_gave(package, case):
     found = results(package, "shim")
+    if case in FOR_OLD_CODE:
+        assert "error" in found[case] or not IS_RECENT
+        found = results(package, "shim", era="2024")
     assert found.keys() == answers(package).keys(), "run `python -m tools.tables.answers`"
     if absent := re.fullmatch(
         r"ModuleNotFoundError: No module named '(matplotlib|scipy)'", found[case].get("error", "")

@@ -5,6 +5,8 @@ import textwrap
 
 import pytest
 
+from compatshim.engine import caller
+
 SUPPLY = """
     def callers(changes, widgets):
         changes.supply(widgets, "old", lambda *args: USED.append(1) or 1)
@@ -38,6 +40,9 @@ ASKING = {
     "may raise": "try:\n import widgets.gone\nexcept ImportError as e:\n if e.name == 'x':\n  raise\n work()",
     "suppress": "with contextlib.suppress(AttributeError):\n widgets.old()",
     "a helper": "def f():\n return widgets.old()\ntry:\n f()\nexcept AttributeError:\n work()",
+    "broad, around a helper": "def f():\n return widgets.old()\ntry:\n y = f()\nexcept Exception:\n y = work(1)",
+    "returning a helper's": "def f():\n widgets.old()\ndef g():\n try:\n  return f()\n except:\n  return work()\ng()",
+    "another way to load": "load = widgets.size\ntry:\n y = load('a', unit=1)\nexcept Exception:\n y = load('a')",
     "a library's import": "try:\n import old_library\nexcept ImportError:\n old_library = None",
     "a forwarding object": "class Lazy:\n def __getattr__(self, n):\n  return getattr(widgets, n)\nhasattr(Lazy(), 'old') and widgets.old()",  # noqa: E501
     "arguments": "try:\n widgets.size('a', unit=1)\nexcept TypeError:\n widgets.size('a')",
@@ -60,6 +65,10 @@ USING = {
     "one step, counted": "bad = 0\ntry:\n work(widgets.old())\nexcept Exception:\n bad += 1",
     "one step, skipped": "for _ in 'a':\n try:\n  work(widgets.old())\n except Exception:\n  continue\n work()",
     "long work": "try:\n y = widgets.old()\n work(y)\n work(y)\nexcept Exception:\n y = None",
+    "a helper's placeholder": "def f():\n widgets.old()\ntry:\n y = f()\nexcept Exception:\n y = float('nan')",
+    "a helper's error, kept": "def f():\n widgets.old()\ntry:\n y = f()\nexcept Exception as e:\n y = work(e)",
+    "starting afresh": "load = widgets.size\ntry:\n y = load('a', unit=1)\nexcept Exception:\n y = work()",
+    "a helper that resumes": "def resume_run():\n widgets.old()\ntry:\n y = resume_run()\nexcept:\n y = work()",
     "around main": "def main():\n widgets.old()\ntry:\n main()\nexcept Exception:\n work()",
     "a library's import": "import old_library",
     "arguments": "try:\n widgets.size('a', unit=1)\nexcept ValueError:\n pass",
@@ -87,3 +96,37 @@ def test_only_callers_without_a_fallback_are_served(site, programs, is_served, p
     site.write("old_library.py", "from widgets import old\nold()")
     done = site.run(RUN_ALL, input=json.dumps({name: placed(source) for name, source in programs.items()}))
     assert json.loads(done.stdout.splitlines()[-1]) == dict.fromkeys(programs, is_served)
+
+
+class Spy:
+    """Takes any use, and notes what is done with `1 - spy` or `spy.made()`."""
+
+    def __rsub__(self, other=None):
+        self.use = caller.use_of_result(__name__.partition(".")[0])
+        return self
+
+    made = __rsub__
+    __getattr__ = __call__ = __getitem__ = __setitem__ = __mul__ = __neg__ = lambda self, *args, **kwargs: self
+
+
+@pytest.mark.parametrize("placed", [str, in_a_function])
+@pytest.mark.parametrize(
+    ("line", "use"),
+    [
+        ("(1 - x).float()", ".float"),
+        ("x.made().abs()", ".abs"),
+        ("x[1 - x]", "[]"),
+        ("x[1 - x] = 0", "[]"),
+        ("x(2).fill(1 - x, -float(x.a is x))", "fill()"),
+        ("x.a.fill(x.b, mask=1 - x)", "fill()"),
+        ("x.fill(x).add(1 - x)", "add()"),
+        ("x.fill((1 - x) * 2)", ""),
+        ("(1 - x)[0]", ""),
+        ("-(1 - x)", ""),
+        ("y = 1 - x", ""),
+    ],
+)
+def test_the_use_of_a_result(line, use, placed):
+    spy = Spy()
+    exec(placed(line), {"x": spy, "__name__": "program"})
+    assert spy.use == use

@@ -91,6 +91,13 @@ def test_an_explicit_wish_and_the_forcing_variable_win(runs, monkeypatch):
         torch.load(file)
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_forcing_variable_that_is_off_forces_nothing(monkeypatch):
+    torch.jit.save(torch.jit.trace(torch.nn.Linear(1, 2), torch.ones(1)), archive := io.BytesIO())
+    monkeypatch.setenv("TORCH_FORCE_WEIGHTS_ONLY_LOAD", "0")
+    assert torch.load(io.BytesIO(archive.getvalue()), weights_only=False).weight.shape == (2, 1)
+
+
 def test_what_the_restricted_loader_reads_is_no_use_of_the_patch(runs):
     runs.mkdir()
     torch.save({"step": 3}, runs / "plain.pt")

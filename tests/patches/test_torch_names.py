@@ -50,9 +50,10 @@ def test_star_imports_gain_only_the_jit_names_and_overwrite_nothing():
 
 def test_subtracting_a_mask_is_mended_only_from_one():
     mask = torch.tensor([True, False])
-    assert (1 - mask).dtype == (1.0 - mask).dtype == torch.uint8 and (1 - mask).tolist() == [0, 1]
+    inverted, filled = (1 - mask).float(), torch.ones(2).masked_fill(1.0 - ~mask, 0)
+    assert inverted.tolist() == filled.tolist() == [0, 1]
     assert (1 - torch.tensor([3])).tolist() == [-2]
-    for mistake in lambda: 2 - mask, lambda: mask - 1, lambda: mask - mask:
+    for mistake in lambda: (1 - mask) * -10000, lambda: 2 - mask, lambda: mask - 1, lambda: mask - mask:
         with pytest.raises(RuntimeError):
             mistake()
 

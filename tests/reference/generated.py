@@ -114,8 +114,8 @@ def refused_calls():
     size = shape(1, 2)
     bounds = [pick(-1.5, 0, torch.tensor(-0.5)), pick(1.9, 1, torch.tensor(1.5, dtype=torch.float64))]
     integers = tensor(size, pick("int64", "int32", "int8"))
-    yield "lambda x, *bounds: x.clamp_(*bounds)", (integers.clone(), *bounds), {}
-    yield "lambda x, bound: x.clamp_(max=bound)", (integers, bounds[1]), {}
+    yield "torch.Tensor.clamp_", (integers.clone(), *bounds), {}
+    yield "torch.Tensor.clamp_", (integers,), {"max": bounds[1]}
     target = tensor(pick(size, size[::-1], [*size, 1], [int(np.prod(size))], [5]), "float32", 0, pick(1, 1.3))
     options = some(reduction=("none", "sum"), weight=(tensor(list(target.shape), "float32", 0, 1),))
     yield "F.binary_cross_entropy", (tensor(size, "float32", 0.1, 0.9), target), options

@@ -3,6 +3,7 @@
 import inspect
 import json
 import pickle
+import sys
 
 import pytest
 from reference import generated, signatures
@@ -11,6 +12,8 @@ from support import run, stack_python
 from compatshim.engine import catalogue, lifecycle
 
 HANDWRITTEN_TABLES = "torch.moved_names", "torch.six", "torchvision.moved_names", "numpy.aliases"
+#: Most of these calls are mistakes in today's code.
+FOR_OLD_CODE = ("refused_calls",)
 #: Calls that an old release refused and a later one took, or that the name's other releases took.
 TAKEN_BY_ANOTHER_RELEASE = ("lambda x, *rest: x.masked_fill_", "lambda x, index, value", "torch.matrix_rank")
 #: Aliases of functions that NumPy itself has changed for such input: `all` of a dict or a string, and promotion.
@@ -50,7 +53,10 @@ def same(got, want):
 )
 def test_generated_calls(stack, group, tmp_path):
     run(stack_python(stack), generated.__file__, group, tmp_path / "recorded", COMPATSHIM=0)
-    pairs = list(zip(pickle.loads((tmp_path / "recorded").read_bytes()), generated.record(group)))
+    if group in FOR_OLD_CODE:
+        run(sys.executable, generated.__file__, group, tmp_path / "replayed", COMPATSHIM_ERA=stack)
+    replayed = pickle.loads((tmp_path / "replayed").read_bytes()) if group in FOR_OLD_CODE else generated.record(group)
+    pairs = list(zip(pickle.loads((tmp_path / "recorded").read_bytes()), replayed))
     pairs = [pair for pair in pairs if not pair[0][0].startswith(CHANGED_IN_NUMPY)]
     taken = [(call, want, got) for (call, want), (_, got) in pairs if want is not None]
     assert [(call, want, got) for call, want, got in taken if got is not None and not same(got, want)] == []

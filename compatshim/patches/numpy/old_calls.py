@@ -14,8 +14,12 @@ def counts_with_a_float(start: Any, stop: Any, num: Any = 50, *args: Any, **kwar
     return type(num) is not int and (isinstance(num, float) or type(num).__name__ == "float32")
 
 
+def counts_with_a_whole_float(start: Any, stop: Any, num: Any = 50, *args: Any, **kwargs: Any) -> bool:
+    return counts_with_a_float(start, stop, num) and num == int(num)
+
+
 def reads_bytes(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> bool:
-    return sep == ""
+    return sep == "" and not isinstance(string, str)
 
 
 def reproduce() -> None:
@@ -40,7 +44,7 @@ OLD_CALLS = [
         "numpy:linspace",
         "1.18",
         "linspace",
-        when=counts_with_a_float,
+        when=counts_with_a_whole_float,
         symptom=r"(?s)in linspace\n.{0,200}cannot be (safely )?interpreted as an integer",
     ),
     OldCall(
@@ -55,7 +59,8 @@ OLD_CALLS = [
 PATCH = Patch(
     "numpy.old_calls",
     fault="NumPy refuses `percentile(interpolation=)`, `histogram(normed=)`, `fromstring` on binary data, NaN as "
-    "the threshold for printing and a float as `linspace`'s count, and has dropped `np.cast` and `np.warnings`.",
+    "the threshold for printing and a whole float as `linspace`'s count, and has dropped `np.cast` "
+    "and `np.warnings`.",
     fix="Gives each the result of the last release that took it.",
     remedy="Use `method=`, `density=`, `np.frombuffer`, `sys.maxsize` and `int(count)`.",
     link="https://numpy.org/doc/stable/release.html",

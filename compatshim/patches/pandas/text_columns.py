@@ -13,7 +13,18 @@ if TYPE_CHECKING:
 def has_other_columns(table: Any, *args: Any, **options: Any) -> bool:
     """`axis=None` is how NumPy calls these methods, and has changed its meaning."""
     is_left_open = options.get("numeric_only") is None and options.get("axis", 0) is not None
-    return is_left_open and table.ndim == 2 and any(dtype.kind not in "biufc" for dtype in table.dtypes)
+    if not is_left_open or table.ndim != 2:
+        return False
+    others = [column for _, column in table.items() if column.dtype.kind not in "biufc"]
+    return bool(others) and not any(map(is_numbers_read_as_text, others))
+
+
+def is_numbers_read_as_text(column: Any) -> bool:
+    """One stray word makes text of a whole column. To leave that out would hide the mistake."""
+    if column.dtype.kind != "O":
+        return False
+    words = column.astype(object)[[isinstance(value, str) for value in column]]
+    return bool(resolve("pandas").to_numeric(words, errors="coerce").notna().any())
 
 
 def groups_have_other_columns(groups: Any, **options: Any) -> bool:
@@ -46,7 +57,7 @@ OLD_CALLS = [
 PATCH = Patch(
     "pandas.text_columns",
     fault="Since pandas 2, `mean`, `std`, `corr` and their like raise on a table that has a column of text.",
-    fix="Leaves those columns out, as pandas 1 did.",
+    fix="Leaves those columns out, as pandas 1 did. A column of text that holds numbers is left out only under an era.",
     remedy="Pass `numeric_only=True`, or select the columns first.",
     link="https://pandas.pydata.org/docs/whatsnew/v2.0.0.html#removal-of-prior-version-deprecations-changes",
     releases=">=2.0",

@@ -19,6 +19,15 @@ def saves_floats_as_bytes(fname: Any, arr: Any, *args: Any, **options: Any) -> b
     return arr.dtype.kind == "f" and str(fname).lower().endswith((".bmp", ".jpeg", ".jpg", ".png"))
 
 
+def is_converted_as_rgb_would_be(rgb: Any) -> bool:
+    """A grey image of integers came back as it was, where a coloured one was scaled to 0..1."""
+    return is_grey_or_rgba(rgb) and (rgb.ndim > 2 or rgb.dtype.kind == "f")
+
+
+def saves_fractions_as_bytes(fname: Any, arr: Any, *args: Any, **options: Any) -> bool:
+    return saves_floats_as_bytes(fname, arr) and 0 <= arr.min() <= arr.max() <= 1
+
+
 def interpolates_a_mask(image: Any, output_shape: Any, order: Any = None, *args: Any, **options: Any) -> bool:
     return image.dtype.kind == "b" and bool(order or options.get("anti_aliasing"))
 
@@ -36,14 +45,14 @@ OLD_CALLS = [
         "skimage.color.colorconv:rgb2gray",
         "0.19",
         "rgb2gray",
-        when=is_grey_or_rgba,
+        when=is_converted_as_rgb_would_be,
         symptom=r"(?s)rgb2gray.*the input array must have size 3 along",
     ),
     OldCall(
         "skimage.io:imsave",
         "0.19",
         "imsave",
-        when=saves_floats_as_bytes,
+        when=saves_fractions_as_bytes,
         symptom=r"(?s)imsave.*(cannot write mode F as|Cannot handle this data type: \(1, 1, [34]\), <f)",
     ),
     OldCall(
@@ -66,7 +75,8 @@ PATCH = Patch(
     "skimage.old_images",
     fault="scikit-image refuses a grey or RGBA image in `rgb2gray`, a grey one in `slic`, a mask in an interpolating "
     "`resize`, and floats in `imsave`.",
-    fix="Converts each as it did. `imsave` maps 0..1 to bytes, and stretches any other range.",
+    fix="Converts each as it did. `imsave` maps 0..1 to bytes. Another range, and a grey image of integers in "
+    "`rgb2gray`, need an era.",
     remedy="Convert it with `rgba2rgb`, `astype(float)` or `img_as_ubyte`; give `slic` `channel_axis=None`.",
     link="https://scikit-image.org/docs/stable/release_notes/index.html",
     releases=">=0.19",

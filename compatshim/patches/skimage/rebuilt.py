@@ -5,14 +5,6 @@ from compatshim.kit import beside, resolve
 
 from .._old_calls import OldCall, declare
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
-def compares_floats_without_a_range(im1: Any, im2: Any, **options: Any) -> bool:
-    return options.get("data_range") is None and getattr(getattr(im1, "dtype", None), "kind", "") == "f"
-
 
 def reproduce() -> None:
     image = resolve("numpy").linspace(0, 1, 192).reshape(8, 8, 3)
@@ -20,13 +12,6 @@ def reproduce() -> None:
 
 
 OLD_CALLS = [
-    OldCall(
-        "skimage.metrics._structural_similarity:structural_similarity",
-        "0.20",
-        "structural_similarity",
-        when=compares_floats_without_a_range,
-        symptom="Since image dtype is floating point, you must specify the data_range|win_size exceeds image extent",
-    ),
     OldCall("skimage.feature.peak:peak_local_max", "0.20", "peak_local_max", keywords="indices"),
     OldCall("skimage.morphology.misc:remove_small_objects", "0.20", "in_place", keywords="in_place"),
     OldCall("skimage.morphology.misc:remove_small_holes", "0.20", "in_place", keywords="in_place"),
@@ -34,9 +19,8 @@ OLD_CALLS = [
 
 PATCH = Patch(
     "skimage.rebuilt",
-    fault="scikit-image removed `compare_ssim`, `compare_psnr`, `draw.circle`, `marching_cubes_lewiner` and more, and "
-    "refuses the SSIM of float images without a `data_range`.",
-    fix="Leads each to its successor, or rebuilds it. Float images get the range that they used to get, -1 to 1.",
+    fault="scikit-image removed `compare_ssim`, `compare_psnr`, `draw.circle`, `marching_cubes_lewiner` and more.",
+    fix="Leads each to its successor, or rebuilds it.",
     remedy="Use `skimage.metrics`, `draw.disk` and `marching_cubes`, and pass your images' true `data_range`.",
     link="https://scikit-image.org/docs/stable/release_notes/index.html",
     releases=">=0.18",

@@ -54,8 +54,8 @@ def old_spellings(estimator: Any) -> dict[str, Any]:
 
 
 def splits_in_the_old_way(self: Any, n_splits: Any, *args: Any, **options: Any) -> bool:
-    """With a seed but no shuffling, or as the subclasses of the time called their base."""
-    return bool(args) or (options.get("shuffle") is False and options.get("random_state") is not None)
+    """As the subclasses of the time called their base."""
+    return len(args) == 2 and (args[0] or args[1] is None)
 
 
 def gets_a_matrix(array: Any, *args: Any, **options: Any) -> bool:
@@ -67,7 +67,6 @@ def embeds_in_the_old_way(self: Any, X: Any, y: Any = None) -> bool:
 
 
 def reproduce() -> None:
-    assert resolve("sklearn.model_selection").KFold(2, random_state=0).get_n_splits() == 2
     forest = resolve("sklearn.ensemble").RandomForestRegressor(2, criterion="mse", bootstrap=False)
     assert forest.fit([[0], [1]], [2, 4]).predict([[1]]).tolist() == [4]
 
@@ -90,7 +89,7 @@ OLD_CALLS = [
         "0.24",
         "k_fold",
         when=splits_in_the_old_way,
-        symptom=r"random_state has no effect since shuffle is False|_BaseKFold.__init__\(\) takes 2 positional",
+        symptom=r"_BaseKFold.__init__\(\) takes 2 positional",
     ),
     OldCall(
         "sklearn.utils.validation:check_array",
@@ -120,8 +119,8 @@ OLD_CALLS = [
 PATCH = Patch(
     "sklearn.old_calls",
     fault="scikit-learn refuses `mean_squared_error(squared=False)`, `LogisticRegression(penalty=)`, and old values "
-    "such as `loss='log'`, `criterion='mse'` and `max_features='auto'`, as well as an `np.matrix`, a `KFold` "
-    "with a seed that does not shuffle, and a list for `TSNE`.",
+    "such as `loss='log'`, `criterion='mse'` and `max_features='auto'`, as well as an `np.matrix` and a "
+    "list for `TSNE`.",
     fix="Translates each. An estimator's old value is replaced by today's when it is fitted.",
     remedy="Use `root_mean_squared_error` and `l1_ratio`, and the values that the error lists.",
     link="https://scikit-learn.org/stable/whats_new.html",

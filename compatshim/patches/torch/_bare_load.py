@@ -17,7 +17,12 @@ def is_bare(f: Any, map_location: Any = None, pickle_module: Any = None, **optio
     default = (getattr(load, "__kwdefaults__", None) or {}).get("weights_only")
     if options.get("weights_only", default) is not None or pickle_module is not None:
         return False
-    return not any(os.environ.get(name, "").lower() in ("1", "y", "yes", "true") for name in FORCING_VARIABLES)
+    return not any(map(is_on, FORCING_VARIABLES))
+
+
+def is_on(variable: str) -> bool:
+    """Reads the variable as torch does."""
+    return os.environ.get(variable, "").lower() in ("1", "y", "yes", "true")
 
 
 def rewinder(f: Any) -> Callable[[], object]:

@@ -1,4 +1,7 @@
-"""Losses and layers on the arguments that torch has stopped taking. Each `*_took` tells those from a mistake."""
+"""Losses and layers on the arguments that torch has stopped taking.
+
+Each `*_took` tells whether an old release took the call, and each `*_is_plain` whether it can mean only one thing.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,12 @@ from torch.nn import _reduction
 def bce_took(input: Any, target: Any, *args: Any, **kwargs: Any) -> bool:
     is_odd = target.shape != input.shape or target.dtype != input.dtype or bool(((target < 0) | (target > 1)).any())
     return is_odd and input.numel() == target.numel() and input.is_floating_point()
+
+
+def bce_is_plain(input: Any, target: Any, *args: Any, **kwargs: Any) -> bool:
+    """The labels are probabilities, and only their dtype or axes of size one differ."""
+    lines_up = input.squeeze().shape == target.squeeze().shape or 1 in (input.dim(), target.dim())
+    return bce_took(input, target) and lines_up and bool(((target >= 0) & (target <= 1)).all())
 
 
 def bce(
@@ -41,6 +50,12 @@ def has_integer_target(input: Any, target: Any, *args: Any, **kwargs: Any) -> bo
     return input.is_floating_point() and not (target.is_floating_point() or target.is_complex())
 
 
+def kl_div_is_plain(input: Any, target: Any, *args: Any, **kwargs: Any) -> bool:
+    """The target is one-hot, and not a list of classes."""
+    is_one_hot = target.shape == input.shape and bool(((target == 0) | (target == 1)).all())
+    return is_one_hot and has_integer_target(input, target)
+
+
 def with_float_target(stock: Any, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
     # Releases differ on a negative target, which is no probability.
     return stock(input, target if (target < 0).any() else target.to(input.dtype), *args, **kwargs)
@@ -54,6 +69,13 @@ def three_operands(names: str, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
 def ranks_differ(names: str, /, *args: Any, **kwargs: Any) -> bool:
     ranks = {operand.dim() for operand in three_operands(names, args, kwargs)}
     return len(ranks) > 1 and 0 not in ranks
+
+
+def ranking_is_plain(names: str, /, *args: Any, **kwargs: Any) -> bool:
+    """Broadcasting makes no more pairs than the largest operand has, as (N, 1) against (N,) would."""
+    operands = three_operands(names, args, kwargs)
+    pairs = torch.broadcast_tensors(*operands)[0].numel()
+    return ranks_differ(names, *operands) and pairs == max(operand.numel() for operand in operands)
 
 
 def with_equal_ranks(names: str, stock: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._plain_data import Refused, require
+from ._refusal import Refused, require
 
 
 def _array_class(*args: Any) -> None:

@@ -17,6 +17,7 @@ from typing import Any, ClassVar
 import torch
 from torch import _weights_only_unpickler as restricted
 
+from ._refusal import Refused, require
 from ._trust import is_installers_folder
 
 #: Immutable values and plain containers, which are made by calling them.
@@ -44,15 +45,6 @@ RECORDS = {
     "yacs.config": "CfgNode",
 }
 _DEFAULT_FACTORIES = (None, bool, dict, float, int, list, set, str, tuple, collections.OrderedDict, collections.Counter)
-
-
-class Refused(pickle.UnpicklingError):
-    pass
-
-
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise Refused(what)
 
 
 def _defaultdict(factory: Any = None) -> Any:

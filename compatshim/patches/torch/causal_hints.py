@@ -35,6 +35,13 @@ def asks_for_causal(options: dict[str, Any]) -> bool:
     return any(value for name, value in options.items() if name.endswith("is_causal"))
 
 
+def has_a_hint_without_its_mask(args: tuple[Any, ...], options: dict[str, Any]) -> bool:
+    """Dropping that hint would let each position see the future."""
+    masks = [options.get(name) for name in ("src_mask", "tgt_mask", "memory_mask")]
+    inputs = 2 if options.keys() & {"tgt_is_causal", "memory_is_causal"} else 1
+    return asks_for_causal(options) and all(mask is None for mask in [*masks, *args[inputs:]])
+
+
 def mend_stack(changes: Changes, stack: type, fix: Any) -> None:
     def has_old_layers(self: Any, /, *args: Any, **kwargs: Any) -> bool:
         return any(map(is_old, self.layers)) and not asks_for_causal(kwargs)
@@ -46,10 +53,13 @@ def mend_parts(changes: Changes, owner: type, names: list[str], with_old_parts: 
     def old_parts(self: Any, /, *args: Any, **kwargs: Any) -> list[str]:
         return [name for name in names if is_old(getattr(self, name, None))]
 
+    def takes(self: Any, /, *args: Any, **kwargs: Any) -> bool:
+        return bool(old_parts(self)) and not has_a_hint_without_its_mask(args, kwargs)
+
     def fix(stock: Any, self: Any, /, *args: Any, **kwargs: Any) -> Any:
         return with_old_parts(old_parts(self), stock, self, *args, **kwargs)
 
-    changes.wrap(owner, "forward", when=old_parts, fix=fix, raises=TypeError)
+    changes.wrap(owner, "forward", when=takes, fix=fix, raises=TypeError)
 
 
 def apply(changes: Changes, torch: Any) -> None:

@@ -10,20 +10,21 @@ from compatshim.kit.probes import still_raises
 OPERATORS = ["clamp_", "clamp_max_", "clamp_min_", "clip_"]
 
 
-def is_fractional(bound: Any) -> bool:
+def is_float(bound: Any) -> bool:
     import torch
 
     is_number = isinstance(bound, float) or (torch.is_tensor(bound) and not bound.dim() and bound.is_floating_point())
     return is_number and math.isfinite(bound)
 
 
-def clamps_integers_by_floats(input: Any, *bounds: Any, **named_bounds: Any) -> bool:
-    return not input.is_floating_point() and any(map(is_fractional, [*bounds, *named_bounds.values()]))
+def has_whole_float_bounds(input: Any, *bounds: Any, **named_bounds: Any) -> bool:
+    floats = [float(bound) for bound in [*bounds, *named_bounds.values()] if is_float(bound)]
+    return not input.is_floating_point() and bool(floats) and all(bound.is_integer() for bound in floats)
 
 
 def with_integer_bounds(stock: Any, input: Any, *bounds: Any, **named_bounds: Any) -> Any:
     def whole(bound: Any) -> Any:
-        return int(bound) if is_fractional(bound) else bound
+        return int(bound) if is_float(bound) else bound
 
     return stock(input, *map(whole, bounds), **{name: whole(bound) for name, bound in named_bounds.items()})
 
@@ -32,7 +33,7 @@ def apply(changes: Changes, torch: Any) -> None:
     for owner in torch, torch.Tensor:
         for name in OPERATORS:
             wrap_operator(
-                changes, owner, name, when=clamps_integers_by_floats, fix=with_integer_bounds, after_failure=True
+                changes, owner, name, when=has_whole_float_bounds, fix=with_integer_bounds, after_failure=True
             )
 
 
@@ -40,13 +41,13 @@ def reproduce() -> None:
     import torch
 
     cells = torch.tensor([-2, 3, 9])
-    assert cells.clamp_(-1.5, torch.tensor(7.9)) is cells and cells.tolist() == [-1, 3, 7]
+    assert cells.clamp_(-1.0, torch.tensor(7.0)) is cells and cells.tolist() == [-1, 3, 7]
 
 
 PATCH = Patch(
     "torch.integer_clamp",
     fault="Since torch 1.12 an integer tensor's `clamp_` refuses a float bound, as detectors use for grid indices.",
-    fix="Cuts the bound's fraction off, as before.",
+    fix="Takes a bound that is a whole number. Under an era, a fraction is cut off as before.",
     remedy="Pass `int(bound)`.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.Tensor.clamp_.html",
     symptoms=[

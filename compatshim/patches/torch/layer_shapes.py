@@ -3,7 +3,6 @@ from __future__ import annotations
 from typing import Any
 
 from compatshim import Changes, Patch
-from compatshim.kit import at_first_use
 from compatshim.kit.operators import wrap_operator
 
 
@@ -12,14 +11,12 @@ def has_2d_operands(input: Any, weight: Any, *args: Any, **kwargs: Any) -> bool:
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    old, functional = at_first_use(f"{__package__}._old_losses"), torch.nn.functional
+    functional = torch.nn.functional
 
     def conv2d(_: Any, /, *args: Any, **kwargs: Any) -> Any:
         return torch.conv2d(*args, **kwargs)
 
     wrap_operator(changes, torch, "conv1d", when=has_2d_operands, fix=conv2d, also_on=[functional], after_failure=True)
-    when, fix = old("instance_norm_took"), old("instance_norm")
-    wrap_operator(changes, functional, "instance_norm", when=when, fix=fix, after_failure=True)
 
 
 def reproduce() -> None:
@@ -27,22 +24,16 @@ def reproduce() -> None:
 
     image = torch.arange(9.0).reshape(1, 1, 3, 3)
     assert torch.nn.functional.conv1d(image, torch.ones(1, 1, 2, 2)).flatten().tolist() == [8, 12, 20, 24]
-    assert torch.nn.InstanceNorm2d(2)(torch.ones(1, 2, 1, 1)).abs().max() < 1e-3
 
 
 PATCH = Patch(
     "torch.layer_shapes",
-    fault="A Conv1d with a two-dimensional kernel used to act as a Conv2d, and instance norm took a single spatial "
-    "element, as at the bottom of a U-Net. Both raise now.",
-    fix="Computes them as before.",
-    remedy="Use Conv2d; leave the norm out of the innermost block, where it gives only its bias.",
+    fault="A Conv1d with a two-dimensional kernel used to act as a Conv2d, and raises now.",
+    fix="Computes it as before.",
+    remedy="Use Conv2d.",
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.Conv1d.html",
-    symptoms=[
-        r"Expected 2D \(unbatched\) or 3D \(batched\) input to conv1d",
-        r"Expected more than 1 spatial element",
-        r"(?s)in instance_norm\n.*Expected more than 1 value per channel",
-    ],
-    releases=">=1.8",
+    symptoms=[r"Expected 2D \(unbatched\) or 3D \(batched\) input to conv1d"],
+    releases=">=1.11",
     apply=apply,
     reproducer=reproduce,
 )

@@ -5,9 +5,8 @@ import pickle
 from typing import Any
 
 from compatshim import Changes, Patch
-from compatshim.kit import caller
 
-from ._bare_load import archive, is_bare, rewinder
+from ._bare_load import archive, is_bare, is_on, rewinder
 
 ADVICE = "compatshim: if you trust this file, name its folder in COMPATSHIM_TRUST."
 
@@ -36,11 +35,7 @@ def apply(changes: Changes, torch: Any) -> None:
             from ._trust import is_in_trusted_folder, real_file, ships_with_imported_package
 
             file = real_file(f)
-            is_trusted = file is not None and (
-                is_in_trusted_folder(file)
-                or (ships_with_imported_package(file) and not caller.has_fallback(type(refusal), "torch"))
-            )
-            if not is_trusted:
+            if file is None or not (is_in_trusted_folder(file) or ships_with_imported_package(file)):
                 if isinstance(refusal, pickle.UnpicklingError):
                     refusal.args = (f"{refusal}\n{ADVICE}",)
                 raise
@@ -49,7 +44,7 @@ def apply(changes: Changes, torch: Any) -> None:
         return load_in_full(stock, str(file) if isinstance(f, (str, os.PathLike)) else f, *args, **options)
 
     def trusts_a_script(f: Any, *args: Any, weights_only: Any = None, **options: Any) -> bool:
-        is_forced = os.environ.get("TORCH_FORCE_WEIGHTS_ONLY_LOAD")
+        is_forced = is_on("TORCH_FORCE_WEIGHTS_ONLY_LOAD")
         return weights_only is False and not is_forced and "script" not in vars(torch.jit) and is_torchscript(f)
 
     changes.wrap(torch, "load", when=is_bare, fix=load, notes_use=False)

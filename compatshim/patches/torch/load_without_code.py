@@ -1,61 +1,55 @@
 from __future__ import annotations
 
 import io
+import os
 import pickle
+from contextlib import nullcontext
 from typing import Any
 
 from compatshim import Changes, Patch
-from compatshim.kit import caller, resolve
+from compatshim.engine import settings
+from compatshim.kit import at_first_use, resolve
 
-from ._bare_load import archive, is_bare, rewinder
+from ._bare_load import is_bare, rewinder
+
+own = at_first_use(f"{__package__}._own_checkpoints")
 
 
-def fingerprint(buffer: io.BytesIO) -> bytes:
-    """Of the part that can hold code: the pickle, from the buffer's position on."""
-    import hashlib
+def is_remembered(obj: Any, f: Any, *args: Any, **kwargs: Any) -> bool:
+    return type(f) is io.BytesIO or settings.is_from_setup()
 
-    rewind = rewinder(buffer)
-    reader = archive(buffer)
-    if reader is not None and reader.has_record("data.pkl"):
-        content = reader.get_record("data.pkl")
-    else:
-        rewind()
-        content = buffer.read()
-    rewind()
-    return hashlib.sha256(content).digest()
+
+def save(stock: Any, obj: Any, f: Any, *args: Any, **kwargs: Any) -> None:
+    start = f.tell() if isinstance(f, io.IOBase) and f.seekable() else 0
+    stock(obj, f, *args, **kwargs)
+    try:
+        own("note_saved")(f, start)
+    except OSError:  # The checkpoint is saved. It will only need trust, as in a read-only environment.
+        pass
 
 
 def apply(changes: Changes, torch: Any) -> None:
-    saved_here: set[bytes] = set()
-
-    def save(stock: Any, obj: Any, f: io.BytesIO, *args: Any, **kwargs: Any) -> None:
-        back_to_start = rewinder(f)
-        stock(obj, f, *args, **kwargs)
-        back_to_end = rewinder(f)
-        back_to_start()
-        saved_here.add(fingerprint(f))
-        back_to_end()
-
     def load(stock: Any, f: Any, map_location: Any = None, *args: Any, **options: Any) -> Any:
         rewind = rewinder(f)
         try:
             return stock(f, map_location, *args, **options)
-        except pickle.UnpicklingError as refusal:
-            if caller.has_fallback(type(refusal), "torch"):
-                raise
-            rewind()
-            is_own = type(f) is io.BytesIO and fingerprint(f) in saved_here
-            reader = pickle if is_own else resolve(f"{__package__}._plain_data")
-            try:
-                loaded = stock(f, map_location, **{**options, "pickle_module": reader, "weights_only": False})
-            except Exception:
-                if is_own:
-                    raise
-                raise refusal from None
+        except pickle.UnpicklingError as error:
+            refusal = error
+        rewind()
+        options["weights_only"] = False
+        # The open file that is judged is the one that is read, unless torch needs its name to map it.
+        with open(f, "rb") if isinstance(f, (str, os.PathLike)) else nullcontext(f) as opened:
+            if own("is_own")(opened):
+                changes.note_use()
+                return stock(f if options.get("mmap") else opened, map_location, **options)
+        try:
+            loaded = stock(f, map_location, **{**options, "pickle_module": resolve(f"{__package__}._plain_data")})
+        except Exception:
+            raise refusal from None
         changes.note_use()
         return loaded
 
-    changes.wrap(torch, "save", when=lambda obj, f, *args, **kwargs: type(f) is io.BytesIO, fix=save, notes_use=False)
+    changes.wrap(torch, "save", when=is_remembered, fix=save, notes_use=False)
     changes.wrap(torch, "load", when=is_bare, fix=load, notes_use=False)
 
 
@@ -77,8 +71,9 @@ PATCH = Patch(
     "torch.load_without_code",
     fault="Since torch 2.6 a bare `torch.load` refuses the arguments, NumPy scores and config objects that most "
     "checkpoints hold, so that training succeeds and resuming fails.",
-    fix="After a refusal, reads such inert data with a loader that still runs no code. A buffer that this process's "
-    "own `torch.save` filled is loaded in full. `weights_only=True` stays as it is.",
+    fix="After a refusal, reads such inert data with a loader that still runs no code. What `torch.save` wrote in "
+    "an environment from `setup`, or into a buffer of this process, is loaded in full. "
+    "`weights_only=True` stays as it is.",
     remedy="Save only tensors and plain values, such as `vars(args)` and `float(score)`.",
     link="https://docs.pytorch.org/docs/stable/notes/serialization.html#torch-load-with-weights-only-true",
     symptoms=[r"Unsupported global: GLOBAL (argparse|numpy|pathlib|easydict|yacs|collections)\."],

@@ -1,34 +1,51 @@
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from compatshim import Changes, Patch
 from compatshim.kit.operators import wrap_operator
 from compatshim.kit.probes import still_raises
 
+#: Uses of the result in which uint8 cannot wrap around.
+HARMLESS_USES = frozenset(
+    "[] masked_fill() masked_fill_() masked_scatter() masked_scatter_() masked_select() "
+    ".all .any .bool .double .float .half .int .long .nonzero .sum .tolist .type_as".split()
+)
+
+
+def is_one_minus_mask(self: Any, other: Any) -> bool:
+    return self.dtype is sys.modules["torch"].bool and type(other) in (int, float) and other == 1
+
+
+def invert(stock: Any, self: Any, other: float) -> Any:
+    return (~self).byte()
+
+
+def invert_if_harmless(stock: Any, self: Any, other: float) -> Any:
+    from compatshim.kit import caller
+
+    return invert(stock, self, other) if caller.use_of_result("torch") in HARMLESS_USES else stock(self, other)
+
 
 def apply(changes: Changes, torch: Any) -> None:
-    def is_one_minus_mask(self: Any, other: Any) -> bool:
-        return self.dtype is torch.bool and type(other) in (int, float) and other == 1
-
-    def invert(_: Any, self: Any, other: float) -> Any:
-        return (~self).to(torch.uint8)  # As it was: sums of such masks are counts.
-
-    wrap_operator(changes, torch.Tensor, "__rsub__", when=is_one_minus_mask, fix=invert)
+    wrap_operator(changes, torch.Tensor, "__rsub__", when=is_one_minus_mask, fix=invert_if_harmless)
 
 
 def reproduce() -> None:
     import torch
 
     x = torch.tensor([-1.0, 2.0, -3.0])
-    assert ((1 - (x > 0)) + (1 - (x > -2))).tolist() == [1, 0, 2]
-    assert ((1 - (x > 0)) * x).tolist() == [-1.0, 0.0, -3.0]
+    # As text, because the patch looks at the calling line, and passes over compatshim's own files.
+    filled, product = eval("x.masked_fill(1 - (x > 0), 0), (1 - (x > 0)).float() * x", {"x": x})
+    assert (filled.tolist(), product.tolist()) == ([0, 2, 0], [-1, 0, -3])
 
 
 PATCH = Patch(
     "torch.one_minus_mask",
     fault="Comparisons gave uint8 before torch 1.2, and `1 - mask` inverted them. For a bool mask it raises.",
-    fix="`1 - mask` is the inverted mask as uint8, as it was. Any other subtraction of a mask still raises.",
+    fix="`1 - mask` is the inverted mask as uint8, as it was, where it is at once used as a mask, summed or "
+    "converted. Arithmetic on it would wrap around, and needs an era.",
     remedy="Write `~mask`.",
     link="https://github.com/pytorch/pytorch/releases/tag/v1.2.0",
     symptoms=[r"Subtraction, the `-` operator, with a bool tensor is not supported"],

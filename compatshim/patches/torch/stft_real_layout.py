@@ -7,6 +7,7 @@ from compatshim.kit.operators import wrap_operator
 from compatshim.kit.probes import still_raises
 
 WINDOW, RETURN_COMPLEX = 3, 8  # Positions among stft's arguments after the input.
+USES_OF_COMPLEX_NUMBERS = ".abs", ".angle", ".conj", ".real", "abs()", "angle()", "real()"
 
 
 def stft_is_ambiguous(input: Any, *args: Any, **kwargs: Any) -> bool:
@@ -18,6 +19,10 @@ def stft_is_ambiguous(input: Any, *args: Any, **kwargs: Any) -> bool:
 def stft(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
     import torch
 
+    from compatshim.kit import caller
+
+    if caller.use_of_result("torch") in USES_OF_COMPLEX_NUMBERS:  # Today's code that has forgotten the argument.
+        return stock(input, *args, **kwargs)
     return torch.view_as_real(stock(input, *args[:RETURN_COMPLEX], **{**kwargs, "return_complex": True}))
 
 

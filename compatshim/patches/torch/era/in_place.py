@@ -89,11 +89,6 @@ def store_a_copy(tensor: Any, index: Any, value: Any) -> None:
     tensor[index] = value.clone()
 
 
-def store_under_bool_masks(tensor: Any, index: Any, value: Any) -> None:
-    parts = index if isinstance(index, tuple) else (index,)
-    tensor[tuple(it.bool() if getattr(it, "dtype", None) is torch.uint8 else it for it in parts)] = value
-
-
 def copy_over_itself(stock: Any, tensor: Any, source: Any, *args: Any, **kwargs: Any) -> Any:
     """Each element of an expanded tensor ends up with the last value that was written to it."""
     if tensor.layout is not torch.strided or 0 not in tensor.stride() or tensor.numel() == 0:
@@ -167,15 +162,5 @@ PATCHES = [
         ],
         apply=relu_layers_keep_their_input,
         symptoms=[r"modified by an inplace operation: .* output 0 of ReluBackward0"],
-    ),
-    Behaviour(
-        "torch.era.writes_under_byte_masks",
-        changed="2.1",
-        then="`x[mask] = 0` takes a uint8 mask.",
-        now="`x[mask] = 0` refuses a uint8 mask.",
-        example="x, mask = torch.ones(2), torch.ByteTensor([1, 0])\nx[mask] = 0\nx.tolist()",
-        old_value="[0.0, 1.0]",
-        remedy="Call `.bool()` on the mask.",
-        rules=[OnStore("torch", "masked_fill_ only supports boolean masks", store_under_bool_masks)],
     ),
 ]
