@@ -17,7 +17,6 @@ from ..diagnose import declared, logs, remedies, row_symptoms, symptoms
 from ..engine.actions import Install
 from ..engine.declaration import Change, Patch
 from ..engine.rows import Row
-from ..era.behaviour import Behaviour
 from . import UsageError, terminal
 
 EXAMPLES = """\
@@ -99,7 +98,8 @@ def describe(fault: Change, matched: list[Row]) -> str:
     if not isinstance(fault, Patch):
         kind, rows["Remedy"] = "left alone on purpose", fault.remedy
     else:
-        kind = "opt-in" if fault.opt_in else "under an era" if isinstance(fault, Behaviour) else "on by default"
+        needs_an_era = "COMPATSHIM_ERA" in fault.trial_variables()
+        kind = "opt-in" if fault.opt_in else "under an era" if needs_an_era else "on by default"
         rows["Use"] = remedies.how_to_use(fault) or "Start the program with `compatshim run`, or set COMPATSHIM=1."
     lines = [terminal.row(cells, [8], ["dim"]) for cells in rows.items()]
     return "\n".join(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..project import SetupError
 from ..project.needs import Origin, without_passwords
 from ..project.package_files import parse_toml
+from ..project.project import Project
 from ..startup.installer import write_file
 from . import own_wheel
 from .choices import Choices, Rejected
@@ -81,7 +82,7 @@ def _from_toml(document: dict[str, Any]) -> Lock:
     return Lock(ours["python"], versions, wheels_for, built, ours["old"], choices)
 
 
-def write(lock: Lock, uv: Uv, folder: Path, place: Path, project: Path) -> None:
+def write(lock: Lock, uv: Uv, folder: Path, place: Path, project: Project) -> None:
     """Writes the lock into `folder`, which is about to become `place`."""
     choices = lock.choices
     ours = {
@@ -99,25 +100,15 @@ def write(lock: Lock, uv: Uv, folder: Path, place: Path, project: Path) -> None:
         "old": lock.old,
         **{name: choices.settings[name] for name in _SHARED_SETTINGS if name in choices.settings},
     }
-    home = Path(os.path.relpath(place, project)) if project in place.parents else place
-    command = [
-        "uv",
-        "tool",
-        "run",
-        "--python",
-        lock.python,
-        "--from",
-        f"{os.path.join(os.curdir, home, own_wheel.NAME)}[setup]",
-    ]
-    command += [
-        "compatshim",
-        "setup",
-        "--lock",
-        str(home / LOCK),
-        "--env",
-        "NEW",
-        *(["--build"] if choices.build else []),
-    ]
+    home = Path(os.path.relpath(place, project.folder)) if project.folder in place.parents else place
+    command = ["uv", "tool", "run", "--python", lock.python, "--from", os.path.join(os.curdir, home, own_wheel.NAME)]
+    if lock.python in ("3.8", "3.9", "3.10"):
+        command += ["--with", "tomli"]
+    if any(file.endswith((".yml", ".yaml")) for file in project.found.files):
+        command += ["--with", "pyyaml"]
+    command += ["compatshim", "setup", "--lock", str(home / LOCK), "--env", "NEW"]
+    if choices.build:
+        command.append("--build")
     line = "".join(it if it.isprintable() else "?" for it in shlex.join(command))
     packages = uv.lock({name: f"=={version}" for name, version in lock.versions.items() if name not in lock.wheels_for})
     text = f"{_HEADER}{FORMAT}. To build the same environment again, as NEW, run this in the project:\n#   {line}\n"

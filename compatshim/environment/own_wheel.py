@@ -12,8 +12,6 @@ from .. import __version__
 NAME = f"compatshim-{__version__}-py3-none-any.whl"
 #: As in setup.cfg.
 OWN_REQUIREMENTS = {"packaging": ">=20.0", "wrapt": ">=1.14,!=2.2.0"}
-#: Whoever installs this wheel has uv already.
-_FOR_SETUP = ("pyyaml;", "tomli; python_version < '3.11' and")
 #: As setup.py writes it.
 START_UP_LINE = (
     "import os; os.environ.keys() & {'COMPATSHIM', 'COMPATSHIM_ERA', 'COMPATSHIM_DEVICE'} and "
@@ -25,7 +23,6 @@ _PACKAGE = Path(__file__).parents[1]
 def write(folder: Path) -> Path:
     info = f"compatshim-{__version__}.dist-info"
     requires = "".join(f"Requires-Dist: {name}{bound}\n" for name, bound in OWN_REQUIREMENTS.items())
-    requires += "Provides-Extra: setup\n" + "".join(f"Requires-Dist: {it} extra == 'setup'\n" for it in _FOR_SETUP)
     texts = {
         "compatshim.pth": START_UP_LINE,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: compatshim\nVersion: {__version__}\n{requires}",

@@ -128,7 +128,7 @@ class Setup:
             contents.put_on_the_path(list(filter(None, roots)), self.place)
             wheels_for = {name: it for name, it in self.plan.wheels_for.items() if name in contents.versions}
             made = Lock(self.python.minor, contents.versions, wheels_for, contents.built, self.plan.old, self.choices)
-            lock.write(made, self.uv, folder, self.place, self.project.folder)
+            lock.write(made, self.uv, folder, self.place, self.project)
             check_place(self.place, self.project.folder)
             if aside:
                 self.place.rename(aside)

@@ -130,6 +130,8 @@ def _shared_caches(variables: dict[str, str]) -> list[Path]:
         Path(variables.get("HF_HUB_CACHE") or hugging_face / "hub"),
         cache / "compatshim",
     ]
+    if "VIRTUAL_ENV" in variables:  # Or each run would compile torch's bytecode anew.
+        folders += Path(variables["VIRTUAL_ENV"]).glob("lib/*/site-packages")
     for folder in folders:
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -49,7 +49,7 @@ def test_wrong_usage_exits_2_and_names_the_cause(workspace, words, message):
 def test_colour_on_a_terminal(workspace, variables, coloured):
     screen, terminal = pty.openpty()
     variables = environment(**{"TERM": "xterm", "NO_COLOR": "", **variables})
-    command = workspace.command("explain", "apex_amp")
+    command = workspace.command("explain", "bfloat16_numpy")
     subprocess.run(command, stdout=terminal, env=variables, cwd=workspace.folder, check=True)
     text = os.read(screen, 10_000)
     os.close(screen)

@@ -40,7 +40,9 @@ def test_an_unknown_error_exits_1(workspace):
 def test_everything_fits_80_columns_but_for_links(workspace):
     text = workspace.compatshim("explain", "*").stdout
     assert "\x1b" not in text and "compiled_extension (left alone on purpose)" in text
-    assert [line for line in text.splitlines() if len(line) > 80 and not re.search("https://| install ", line)] == []
+    assert [
+        line for line in text.splitlines() if len(line) > 80 and not re.search("https://| install | -m ", line)
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -106,13 +106,17 @@ SAMPLES = {
         except Exception:
             raise
         try:
-            widgets.area(1, 2, unit="m")  # guarded try/except
+            widgets.area(1, 2, unit="m")  # covered widgets.area_unit
             def later():
                 widgets.gone  # not_covered
         except:
             pass
         finally:
             widgets.gone  # not_covered
+        try:
+            size = widgets.area(1, 2, unit="m")  # guarded try/except
+        except TypeError:
+            size = 2
         with contextlib.suppress(AttributeError):
             widgets.gone  # guarded try/except
     """,
@@ -345,3 +349,21 @@ def test_a_target_that_crashes_or_is_missing(widgets):
     assert finding["line"] == 1 and "Segmentation fault" in finding["reason"]
     (widgets.packages / "widgets.py").unlink()
     assert [it["reason"] for it in scan(widgets, "a.py", status=1)["findings"]] == ["widgets is not installed"]
+
+
+def test_a_branch_that_may_never_run_is_no_verdict(widgets):
+    widgets.write("train.py", "import widgets\nif __name__ == '__main__':\n    if wanted:\n        widgets.gone")
+    widgets.write("plot.py", "")
+    report = scan(widgets, "train.py")
+    assert [(it["column"], it["certain"]) for it in report["findings"]] == [(9, False)] and report["unreached"] == 1
+    text = " ".join(widgets.compatshim("scan", "train.py").stdout.split())
+    assert "found no blocker" in text and "compatshim try train.py" in text
+
+
+def test_classes_that_a_configuration_names_are_read(widgets):
+    widgets.write("train.py", "")
+    widgets.write("configs/a.yaml", "model:\n  target: nets.dotted.Net\nloss:\n  type: Registered")
+    widgets.write("nets/dotted.py", "import widgets\nwidgets.gone")
+    widgets.write("nets/named.py", "import widgets\n@LOSSES.register()\nclass Registered(widgets.Gone): ...")
+    widgets.write("nets/unused.py", "import widgets\nwidgets.gone")
+    assert [it["file"] for it in scan(widgets, "train.py", status=1)["findings"]] == ["nets/dotted.py", "nets/named.py"]

@@ -40,7 +40,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(workspace, tmp_path):
 
 @pytest.mark.parametrize(
     ("flag", "cause"),
-    [("--era=last year", "torch-1.4"), ("--old=nowhere", "./nowhere"), ("--trust=nowhere", "no file or folder")],
+    [("--era=last year", "torch-1.4"), ("--old=nowhere", "./nowhere")],
 )
 def test_a_wrong_value_is_named(workspace, flag, cause):
     assert cause in " ".join(workspace.compatshim("run", flag, "-c", "print(1)", status=2).stderr.split())

@@ -35,7 +35,7 @@ def names_of(release: str, python: str) -> dict[str, list[str]]:
     file = CACHE / f"torch-names-{release}.json"
     if not file.exists():
         with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-            interpreter = install(Stack(python, f"torch=={release} numpy<2 setuptools<70"), Path(folder))
+            interpreter = install(Stack(python, f"torch=={release} numpy<2 setuptools"), Path(folder))
             program = Path(__file__).with_name("torch_surface.py")
             file.write_bytes(subprocess.run([interpreter, "-I", program], check=True, stdout=subprocess.PIPE).stdout)
     return json.loads(file.read_text())

@@ -80,7 +80,7 @@ PATCH = EraPatch(
     "`HParams`, `tf.logging` and `tf.gfile`. Graphs and sessions raise an error.",
     remedy="Use `torch.utils.tensorboard`, and a dataclass for the settings.",
     link="https://www.tensorflow.org/guide/migrate",
-    symptoms=[r"No module named 'tensorflow"],
+    symptoms=[r"No module named 'tensorflow['.]"],
     if_missing=True,
     apply=apply,
     reproducer=reproduce,
