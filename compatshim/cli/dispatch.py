@@ -13,11 +13,12 @@ from .. import CompatShimWarning, PatchError, __version__
 from ..engine.selection import nearest
 from ..project import SetupError
 from ..startup.installer import InstallError
-from . import UsageError, doctor, explain, install, scan, setup, status, terminal, try_, uninstall
+from . import UsageError, compare, doctor, explain, install, scan, setup, status, terminal, try_, uninstall
 from .run import command as run
 
 COMMANDS: dict[str, Any] = {
     "try": try_,
+    "compare": compare,
     "setup": setup,
     "run": run,
     "scan": scan,
@@ -29,6 +30,7 @@ COMMANDS: dict[str, Any] = {
 }
 EXAMPLES = """\
   compatshim try train.py --my-args      from a fresh clone to a training step
+  compatshim compare train.py            are its numbers those of the old torch?
   compatshim setup old-project/          build an environment in which it runs
   compatshim scan .                      will this project run here?
   compatshim run --report train.py       run it, and list the patches used

@@ -30,7 +30,7 @@ class Interpreter(NamedTuple):
 
 def without_torch(uv: Uv, python: str | None) -> Interpreter:
     python = python or "{}.{}".format(*sys.version_info)
-    return _find(uv, python) or _download(uv, python)
+    return find(uv, python) or download(uv, python)
 
 
 def with_torch(uv: Uv, releases: str, python: str | None) -> tuple[str, Interpreter]:
@@ -51,12 +51,12 @@ def with_torch(uv: Uv, releases: str, python: str | None) -> tuple[str, Interpre
     for minor in dict.fromkeys([running, *_PREFERRED] if sys.version_info < (3, 13) else [*_PREFERRED, running]):
         if version := _torch_for(uv, releases, minor):
             offered[minor] = version
-            if found := _find(uv, minor):
+            if found := find(uv, minor):
                 return version, found
     if not offered:
         raise SetupError(f"the index has no wheel of torch{releases} for this machine and any Python from 3.8 on")
     minor, version = next(iter(offered.items()))
-    return version, _download(uv, minor)
+    return version, download(uv, minor)
 
 
 def _torch_for(uv: Uv, releases: str, minor: str) -> str | None:
@@ -64,7 +64,7 @@ def _torch_for(uv: Uv, releases: str, minor: str) -> str | None:
     return release.version if release else None
 
 
-def _find(uv: Uv, request: str) -> Interpreter | None:
+def find(uv: Uv, request: str, oldest: tuple[int, int] = (3, 8)) -> Interpreter | None:
     if "{}.{}.{}.".format(*sys.version_info).startswith(f"{request}."):
         return Interpreter(os.path.realpath(sys.executable), "{}.{}.{}".format(*sys.version_info))
     path = next(_paths(uv, request), None)
@@ -74,7 +74,7 @@ def _find(uv: Uv, request: str) -> Interpreter | None:
     if done.returncode:
         raise SetupError(f"{path} does not start")
     version = json.loads(done.stdout)
-    if version < [3, 8]:
+    if tuple(version) < oldest:
         raise SetupError(f"compatshim needs Python 3.8 or later, and {path} is older")
     return Interpreter(path, ".".join(map(str, version)))
 
@@ -91,13 +91,13 @@ def _paths(uv: Uv, request: str) -> Iterator[str]:
         return
 
 
-def _download(uv: Uv, request: str) -> Interpreter:
+def download(uv: Uv, request: str, oldest: tuple[int, int] = (3, 8)) -> Interpreter:
     try:
         uv.run(
             "python", "install", "--no-bin", "--", request, doing="downloading Python", seconds=None, show_progress=True
         )
     except SetupError as error:
         raise SetupError(f"Python {request} is not installed, and uv cannot download it: {error}") from None
-    if found := _find(uv, request):
+    if found := find(uv, request, oldest):
         return found
     raise SetupError(f"uv cannot find Python {request}")

@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,13 +70,14 @@ def record(
     seconds: float,
     echo: bool = True,
     use_mounts: bool = True,
-    lockstep: dict[str, Any] | None = None,
+    comparing: dict[str, Any] | None = None,
+    is_cancelled: threading.Event | None = None,
 ) -> Recording:
     """Runs the command until it has made `steps` backward passes, has ended, or has taken `seconds`.
 
     `variables` are the program's whole environment. With `echo`, its output goes to stderr as it comes. Whatever it
     writes or deletes is undone, except in the caches of downloads and builds. Raises FileNotFoundError if there is no
-    such command.
+    such command. `comparing` is the plan for the recorder's part of `compare`.
     """
     cwd = cwd.resolve()
     has_a_folder = bool(os.path.dirname(command[0]))
@@ -84,23 +86,28 @@ def record(
         raise FileNotFoundError(f"there is no command {command[0]}")
     scratch = Path(tempfile.mkdtemp(prefix="compatshim-recording-")).resolve()
     try:
-        _prepare(scratch, command, cwd, variables, steps, lockstep)
+        _prepare(scratch, command, cwd, variables, steps, comparing)
         command = [executable, *command[1:]]
         if use_mounts and sys.platform == "linux":
             command = [sys.executable, "-I", "-S", str(BOOT_FOLDER.with_name("mounts.py")), str(scratch), *command]
         program = Program(command, cwd, _with_the_recorder(variables, scratch, cwd), scratch)
-        return _follow(program, scratch, cwd, seconds, echo)
+        return _follow(program, scratch, cwd, seconds, echo, is_cancelled or threading.Event())
     finally:
         _remove(scratch)
 
 
 def _prepare(
-    scratch: Path, command: list[str], cwd: Path, variables: dict[str, str], steps: int, lockstep: dict[str, Any] | None
+    scratch: Path,
+    command: list[str],
+    cwd: Path,
+    variables: dict[str, str],
+    steps: int,
+    comparing: dict[str, Any] | None,
 ) -> None:
     named = [cwd / word.rpartition("=")[2] for word in command[1:]]
     linked = [entry for entry in cwd.iterdir() if entry.is_symlink()]
     likely_written = [Path(os.path.realpath(path)) for path in [cwd, Path.home(), scratch.parent, *named, *linked]]
-    unprotected = [scratch, *_shared_caches(variables), *([Path(lockstep["folder"])] if lockstep else [])]
+    unprotected = [scratch, *_shared_caches(variables), *([Path(comparing["folder"])] if comparing else [])]
     plan = {
         "steps": steps,
         "recorder_pid": os.getpid(),
@@ -108,7 +115,7 @@ def _prepare(
         "unprotected": [*map(os.path.realpath, unprotected), *_SYSTEM_FOLDERS],
         "written": str(scratch / "written"),
         "hidden": str(scratch / "hidden"),
-        "lockstep": lockstep,
+        "comparing": comparing,
     }
     (scratch / "plan.json").write_text(json.dumps(plan))
     (scratch / "mounted.json").write_text("[]")
@@ -121,7 +128,10 @@ def _is_ordinary_folder(path: Path) -> bool:
 
 
 def _shared_caches(variables: dict[str, str]) -> list[Path]:
-    """Pretrained weights and compiled extensions are kept, so that the next run need not fetch or build them again."""
+    """Pretrained weights and compiled extensions are kept, so that the next run need not fetch or build them again.
+
+    So is what goes into an activated environment from `setup`, such as the libraries' bytecode.
+    """
     cache = Path(variables.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     hugging_face = Path(variables.get("HF_HOME") or cache / "huggingface")
     folders = [
@@ -137,7 +147,8 @@ def _shared_caches(variables: dict[str, str]) -> list[Path]:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError:  # The program cannot write there either.
             pass
-    return folders
+    environment = Path(variables.get("VIRTUAL_ENV") or os.devnull)
+    return [*folders, environment] if (environment / "compatshim.json").exists() else folders
 
 
 def _with_the_recorder(variables: dict[str, str], scratch: Path, cwd: Path) -> dict[str, str]:
@@ -150,7 +161,9 @@ def _with_the_recorder(variables: dict[str, str], scratch: Path, cwd: Path) -> d
     }
 
 
-def _follow(program: Program, scratch: Path, cwd: Path, seconds: float, echo: bool) -> Recording:
+def _follow(
+    program: Program, scratch: Path, cwd: Path, seconds: float, echo: bool, is_cancelled: threading.Event
+) -> Recording:
     stream = sys.stderr if echo else None
     deadline = time.monotonic() + seconds
     events: list[dict[str, Any]] = []
@@ -164,7 +177,8 @@ def _follow(program: Program, scratch: Path, cwd: Path, seconds: float, echo: bo
                 is_done = any(event["kind"] == "done" and event["rank"] == 0 for event in news)
                 if is_done or status is not None or time.monotonic() > deadline:
                     break
-                time.sleep(0.05)
+                if is_cancelled.wait(0.05):
+                    break
     finally:
         program.kill()
         program.close()

@@ -2,7 +2,7 @@
 
 import os
 
-from . import errors, files, journal, native_files, steps
+from . import comparing, errors, files, journal, native_files, steps
 
 
 def start() -> None:
@@ -14,3 +14,5 @@ def start() -> None:
     steps.watch(plan["steps"], plan["recorder_pid"])
     files.protect(plan["written"], plan["hidden"], [*plan["unprotected"], *journal.read("mounted.json")])
     native_files.protect()
+    if plan["comparing"]:
+        comparing.start(plan["comparing"])

@@ -1,10 +1,11 @@
 """Counts the backward passes, reports their losses, and holds the program after the last one."""
 
+import contextlib
 import os
 import signal
 import sys
 import time
-from typing import Any, Callable, List
+from typing import Any, Callable, Iterator, List
 
 from . import hooks, journal
 
@@ -16,6 +17,7 @@ class _Counter:
     def __init__(self, limit: int, recorder_pid: int) -> None:
         self.limit, self.recorder_pid = limit, recorder_pid
         self.pid, self.step = os.getpid(), 0
+        self.started = time.perf_counter()
         self.is_in_a_pass = False
         #: The latest loss that a GradScaler has scaled: the result's id, and the loss as it was.
         self.scaled: Any = (None, None)
@@ -52,10 +54,11 @@ class _Counter:
     def count(self, loss: float) -> None:
         if self.pid != os.getpid():  # A forked process counts its own.
             self.pid, self.step = os.getpid(), 0
-        journal.note("step", loss=loss, rank=rank())
+        journal.note("step", loss=loss, rank=rank(), seconds=time.perf_counter() - self.started)
         for listener in listeners:
             listener(self.step, loss)
         self.step += 1
+        self.started = time.perf_counter()
         if self.step >= self.limit:
             self.hold()
 
@@ -81,9 +84,12 @@ def watch(limit: int, recorder_pid: int) -> None:
         hooks.after_import(module, lambda it: hooks.wrap(it.GradScaler, "scale", _counter.scale))
 
 
-def stop() -> None:
-    """Ends the run before its last step. It does not return."""
-    _counter.hold()
+@contextlib.contextmanager
+def not_timed() -> Iterator[None]:
+    """Leaves the recorder's own work out of the step's time."""
+    start = time.perf_counter()
+    yield
+    _counter.started += time.perf_counter() - start
 
 
 def rank() -> int:
