@@ -7,9 +7,9 @@ import re
 #: Before this release, NVIDIA's wheels hold only parts of the compiler.
 _FIRST_WHOLE_COMPILER = 13
 _TOOL_ERROR = re.compile(
-    r"\S+:\d+(:\d+)?: (fatal )?error: "  # GCC and Clang
-    r"|\S+\(\d+\): (catastrophic )?error\b"  # nvcc and MSVC
-    r"|\S+\.(pyx|pxd|pxi):\d+:\d+: "  # Cython
+    r".+?:\d+(:\d+)?: (fatal )?error: "  # GCC and Clang
+    r"|.+?\(\d+\): (catastrophic )?error\b"  # nvcc and MSVC
+    r"|.+?\.(pyx|pxd|pxi):\d+:\d+: "  # Cython
     r"|(nvcc|ptxas) (fatal|error) |(\S+/)?(cc1plus|g\+\+|c\+\+|gcc|clang\S*): (fatal )?error: "
     r"|(\S+/)?ld: (cannot find|error)|.*: (undefined reference to|multiple definition of) "
 )
