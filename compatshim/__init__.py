@@ -98,7 +98,7 @@ def _is_our_command() -> bool:
 
 
 _activation.declare(_PACKAGES)
-if "COMPATSHIM_RECORDING" in _settings.INHERITED:  # A shell script may have dropped the recorder's PYTHONPATH.
+if "COMPATSHIM_RECORDER" in _settings.INHERITED:  # A shell script may have dropped the recorder's PYTHONPATH.
     _load("training.boot").start_recorder()
 if not (_settings.SWITCHED_OFF or _is_our_command()):
     _activation.activate()

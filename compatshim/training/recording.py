@@ -154,6 +154,7 @@ def _shared_caches(variables: dict[str, str]) -> list[Path]:
 def _with_the_recorder(variables: dict[str, str], scratch: Path, cwd: Path) -> dict[str, str]:
     return {
         **variables,
+        "COMPATSHIM_RECORDER": str(BOOT_FOLDER),
         "COMPATSHIM_RECORDING": str(scratch),
         "PYTHONPATH": os.pathsep.join(filter(None, [str(BOOT_FOLDER), variables.get("PYTHONPATH")])),
         "PYTHONUNBUFFERED": "1",

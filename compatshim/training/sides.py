@@ -15,12 +15,11 @@ from ..project import SetupError, dating
 from ..project.project import Project
 from ..startup.settings_file import as_flags
 from .comparison import Side
-from .recording import BOOT_FOLDER
 
 #: For a shell script that drops the recorder's PYTHONPATH. On today's side compatshim does this.
 _START_LINE = (
-    "import os, sys; 'COMPATSHIM_RECORDING' in os.environ and "
-    "(sys.path.append({}), __import__('compatshim_recorder'), sys.path.pop())\n"
+    "import os, sys; 'COMPATSHIM_RECORDER' in os.environ and "
+    "(sys.path.append(os.environ['COMPATSHIM_RECORDER']), __import__('compatshim_recorder'), sys.path.pop())\n"
 )
 
 
@@ -88,8 +87,7 @@ def _build_the_old_stack(project: Project, era: str, place: Path, say: commands.
             )
         choices = lock.read(lock.find(place) or place).choices
         python = old_stack.ensure(project, dated.era, dated.day, choices, uv)
-    start_line = _START_LINE.format(ascii(str(BOOT_FOLDER)))
-    (commands.site_packages_in(python.parents[1]) / "compatshim_recorder.pth").write_text(start_line)
+    (commands.site_packages_in(python.parents[1]) / "compatshim_recorder.pth").write_text(_START_LINE)
     return dated.era, python
 
 
