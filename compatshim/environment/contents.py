@@ -83,7 +83,9 @@ class Contents:
                 copy = shutil.copy(lock_file, self.uv.scratch / "pylock.toml")  # uv goes by the name.
                 self.uv.run("pip", "install", "--python", self.python, "-r", copy, *self.uv.build_options(), **how)
             elif ordinary := {name: it for name, it in missing.items() if name not in plan.wheels_for}:
-                self.uv.install(ordinary, self.python, **how)
+                with_tools = {name: ordinary.pop(name) for name in ordinary.keys() & self.uv.build_needs}
+                for versions in filter(None, [ordinary, with_tools]):  # Each as it was built for the plan.
+                    self.uv.install(versions, self.python, **how)
             for name in missing.keys() & plan.wheels_for:
                 self.uv.install({name: missing[name]}, self.python, "--python-version", plan.wheels_for[name], **how)
         except Refused as refusal:

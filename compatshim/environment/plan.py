@@ -62,12 +62,12 @@ class Planner:
         self.own_builds = own_builds(project)
 
     def plan(self, choices: Choices) -> Plan:
-        survey = Survey(self.uv, self.python, self.project, self.day, choices)
+        survey = Survey(self.uv, self.python, self.project, self.day, choices, self.torch)
         needs = self._needs(choices)
         own = [Need(name, SpecifierSet(), "needed by compatshim") for name in OWN_REQUIREMENTS]
         survey.add([*needs, *own])
         direct = {need.name for need in needs}
-        versions, torch_stack = resolution.resolve(survey, direct, self.torch)
+        versions, torch_stack = resolution.resolve(survey, direct)
         origins = self._origins(survey, versions)
 
         listed = {

@@ -43,8 +43,8 @@ def moving_day(survey: Survey) -> date:
     return max(_EARLIEST_MOVE, first_may, survey.days[0] or date.today())
 
 
-def resolve(survey: Survey, direct: set[str], torch: str | None) -> Resolved:
-    stack = _torch_stack(survey, torch)
+def resolve(survey: Survey, direct: set[str]) -> Resolved:
+    stack = _torch_stack(survey, survey.torch)
     moved, options = _resolve_moving(survey, stack)
     kept = {name: it.release.version for name, it in survey.kept.items() if not it.wheel_for}
     other_wheels = {name: it.release.version for name, it in survey.kept.items() if it.wheel_for}

@@ -11,21 +11,27 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from ..diagnose import causes
 from ..patches import known
 from ..project import SetupError
 from ..project.needs import Need, parse
 from ..project.own_modules import is_standard
 from ..project.project import Project
 from .choices import Choices, Rejected
+from .commands import Refused
 from .interpreter import Interpreter
 from .uv import Release, Uv, all_that_can
 
 HALF_A_YEAR = timedelta(days=183)
+#: Releases that are older still seldom import on today's Python.
+_MOST_BEFORE_THE_DAY = timedelta(days=2 * 365)
 #: The source of the needs that --with names. Nothing overrules them.
 FROM_THE_USER = "--with"
 _OLD_PYTHONS = ("3.7", "3.8", "3.10")
 #: For building a pure-Python release from its source. Some old setup.py never ends on a new Python.
-_UNPACKING_SECONDS = 75
+_UNPACKING_SECONDS = 100
+#: The same, where torch or Cython has to be fetched and imported first.
+_SECONDS_WITH_TOOLS = 900
 
 
 class Kept(NamedTuple):
@@ -38,7 +44,10 @@ class Kept(NamedTuple):
 
 
 class Survey:
-    def __init__(self, uv: Uv, python: Interpreter, project: Project, day: date | None, choices: Choices) -> None:
+    def __init__(
+        self, uv: Uv, python: Interpreter, project: Project, day: date | None, choices: Choices, torch: str | None
+    ) -> None:
+        self.torch = torch
         self.uv, self.python, self.project, self.choices = uv, python, project, choices
         self.rejected = dict(choices.rejected)
         self.days = half_yearly_from(day)
@@ -57,6 +66,8 @@ class Survey:
         self.modules: dict[str, str] = {}
         self.requires: dict[str, list[Need]] = {}
         self.lacks_dates = False
+        #: For a dependency of kept releases, the day of the latest one that asks for it.
+        self._asked_on: dict[str, date] = {}
 
     def add(self, needs: Sequence[Need]) -> None:
         while needs:
@@ -186,11 +197,23 @@ class Survey:
         undated = [need for need in loose if not latest[need.name].day or need.source == FROM_THE_USER]
         found.update(self.uv.newest({need.name: self._looser(need) for need in undated}))
         loose = [need for need in loose if need not in undated]
-        for day in self.days:
-            found.update(self.uv.newest({need.name: self._looser(need) for need in loose}, until=day))
-            loose = [need for need in loose if need.name not in found and not latest[need.name].is_compiled]
+        for start in {self._day_for(need) for need in loose}:
+            waiting = [need for need in loose if self._day_for(need) == start]
+            for day in half_yearly_from(start):
+                found.update(self.uv.newest({need.name: self._looser(need) for need in waiting}, until=day))
+                waiting = [need for need in waiting if need.name not in found and not latest[need.name].is_compiled]
         for need in needs:
             self._place(need, found.get(need.name), latest[need.name])
+
+    def _day_for(self, need: Need) -> date | None:
+        """A package's own dependencies are those of its release, if that is before the project's day.
+
+        Later ones can change its results in silence: beside fsspec 2023.9, datasets 2.12 reads every row twice.
+        """
+        day, asked_on = self.days[0], self._asked_on.get(need.name)
+        if not asked_on or need.name in self.rejected:
+            return day
+        return min(day, max(asked_on, day - _MOST_BEFORE_THE_DAY)) if day else asked_on
 
     def _looser(self, need: Need) -> str:
         if need.name in self.rejected:
@@ -228,24 +251,47 @@ class Survey:
         """Builds the kept releases, which shows that they can be built, and returns what they need in turn."""
         folder = tempfile.mkdtemp(dir=self.uv.scratch)
 
-        def unpack(some: Sequence[str]) -> None:
-            first = self.kept[some[0]]
-            options = ["--python-version", first.wheel_for] if first.wheel_for else []
-            seconds = None if first.release.is_pure or first.release.is_compiled else _UNPACKING_SECONDS
-            versions = {name: self.kept[name].release.version for name in some}
-            doing = f"building {first.release}" if seconds else "downloading"
-            self.uv.install(versions, self.python.path, "--target", folder, *options, doing=doing, seconds=seconds)
-
         while names:
             wheels = [name for name in names if self.kept[name].release.is_pure]
-            failed = all_that_can(unpack, wheels)
+            failed = all_that_can(lambda some: self._install(some, folder), wheels)
             for name in set(names) - set(wheels):  # One by one, so that each has a limit of its own.
-                failed.update(all_that_can(unpack, [name]))
+                if reason := self._why_it_does_not_build(name, folder):
+                    failed[name] = reason
             for name, reason in failed.items():
                 self.rejected[name] = Rejected(self.kept.pop(name).release.version, f"does not build here: {reason}")
             self._sort([self.needs[name] for name in failed])
             names = [name for name in failed if name in self.kept]
         return [need for it in metadata.distributions(path=[folder]) for need in self._read(it)]
+
+    def _why_it_does_not_build(self, name: str, folder: str) -> str:
+        release = str(self.kept[name].release)
+        with_torch = [f"torch=={self.torch}" if self.torch else "torch", "numpy", "cython"]
+        if known.facts_of(name).unpacks_with_torch:
+            self.uv.build_needs[name] = with_torch
+        while release not in self.uv.unbuildable:
+            try:
+                self._install([name], folder)
+                return ""
+            except Refused as refusal:
+                missing = causes.Failure(refusal.log).missing_module
+                needs = self.uv.build_needs.get(name, [])
+                lacking = with_torch if missing == "torch" else list(filter(None, [known.distribution_of(missing)]))
+                if set(lacking) - {*needs, name, "setuptools"}:
+                    self.uv.build_needs[name] = [*needs, *lacking]
+                else:
+                    self.uv.unbuildable[release] = str(refusal)
+                    self.uv.build_needs.pop(name, None)
+        return self.uv.unbuildable[release]
+
+    def _install(self, names: Sequence[str], folder: str) -> None:
+        first = self.kept[names[0]]
+        options = ["--python-version", first.wheel_for] if first.wheel_for else []
+        doing, seconds = "downloading", None
+        if not (first.release.is_pure or first.release.is_compiled):
+            doing = f"building {first.release}"
+            seconds = _SECONDS_WITH_TOOLS if names[0] in self.uv.build_needs else _UNPACKING_SECONDS
+        versions = {name: self.kept[name].release.version for name in names}
+        self.uv.install(versions, self.python.path, "--target", folder, *options, doing=doing, seconds=seconds)
 
     def _read(self, distribution: metadata.Distribution) -> list[Need]:
         name = canonicalize_name(distribution.metadata["Name"])
@@ -258,6 +304,9 @@ class Survey:
         self.requires[name] = list(filter(None, (parse(text, f"needed by {name}") for text in texts)))
         extras = ["", *self.kept[name].extras]
         needs = [it for it in self.requires[name] if any(it.applies_on(self.python.minor, extra) for extra in extras)]
+        released = self.kept[name].release.day
+        for need in needs if released else ():
+            self._asked_on[need.name] = max(self._asked_on.get(need.name, date.min), released or date.min)
         return [need._replace(optional=True) for need in needs]
 
 

@@ -20,8 +20,6 @@ from . import commands
 from .commands import Refused, Say
 
 OLDEST_UV = "0.9"
-#: Later releases refuse many an old setup.py, or have no pkg_resources for it.
-_BUILD_CONSTRAINTS = "setuptools<70"
 #: On a cold cache, resolving may have to download wheels.
 _RESOLVING_SECONDS = 600
 _NO_NETWORK = re.compile(
@@ -52,6 +50,10 @@ class Uv:
         self.program = _find_program()
         self.python = sys.executable
         self._answers: dict[object, Release | None] = {}
+        #: What the setup.py of these distributions imports without asking for it.
+        self.build_needs: dict[str, list[str]] = {}
+        #: Why each of these releases does not build. Finding out is slow.
+        self.unbuildable: dict[str, str] = {}
         version = self.run("--version").split()[1]
         if Version(version) < Version(OLDEST_UV):
             raise SetupError(f"setup needs uv {OLDEST_UV} or later, and {self.program} is {version}")
@@ -68,6 +70,8 @@ class Uv:
         """`metadata` stands in for that of these releases, which uv then neither builds nor judges."""
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         settings = [f"[[dependency-metadata]]\n{toml_lines(entry)}" for entry in metadata]
+        if settings and self.build_needs:
+            settings.append(f"[extra-build-dependencies]\n{toml_lines(self.build_needs)}")
         (folder / "uv.toml").write_text("".join(settings), encoding="utf-8")
         variables = {"NO_COLOR": "1", "UV_NO_WRAP": "1", **(variables or {})}
         if words[:2] != ("python", "install"):
@@ -144,10 +148,12 @@ class Uv:
         """Installs exactly these releases, whatever they ask for. `how` goes to `run`."""
         requirements = self.file(f"{name}=={version}" for name, version in versions.items())
         words = "pip", "install", "--no-deps", "--python", python, "--requirements", requirements
-        self.run(*words, *self.build_options(), *options, metadata=[{"name": name} for name in versions], **how)
+        self.run(*words, *self.build_options(versions), *options, metadata=[{"name": name} for name in versions], **how)
 
-    def build_options(self) -> list[str]:
-        return ["--build-constraints", self.file([_BUILD_CONSTRAINTS])]
+    def build_options(self, names: Iterable[str] = ()) -> list[str]:
+        """Builds get an old setuptools, since later ones refuse many an old setup.py. torch needs a later one."""
+        bound = "<70" if self.build_needs.keys().isdisjoint(names) else "<81"
+        return ["--build-constraints", self.file([f"setuptools{bound}"])]
 
     def _compile(self, requirements: Iterable[object], *options: object, metadata: Iterable[dict[str, Any]]) -> str:
         words = "pip", "compile", self.file(requirements), "--no-header", "--python", self.python

@@ -48,13 +48,15 @@ class Facts(NamedTuple):
     dropped: str = ""
     #: Why it is not kept at the project's time, though it is pure Python.
     moved: str = ""
+    #: Its setup.py imports torch, though it compiles nothing by default.
+    unpacks_with_torch: bool = False
     #: It is compiled against the installed torch, from the index or from this repository.
     is_built: bool = False
     repository: str = ""
     #: The name under which the same release comes with its compiled operators.
     name_with_operators: str = ""
     replacement: Replacement | None = None
-    #: Some releases, and a package that they import for their commonest use without asking for it.
+    #: Some releases, and a requirement that their commonest use has and their metadata lacks.
     undeclared: tuple[str, str] | None = None
     #: A release that is taken where it fits, for an era before the day. The next one broke packages of that time.
     held_back: tuple[str, str] | None = None

@@ -94,6 +94,7 @@ def releases():
         ("2021-01-01", package("outer", "2.0", "import brittle", requires=["brittle"])),
         ("2019-01-01", package("hopeless", "1.0", "1 / 0")),
         ("2021-01-01", package("hopeless", "2.0", "1 / 0")),
+        ("2022-06-01", package("reader", "1.0", requires=["helper"])),
         ("2019-01-01", package("mystery", "1.0")),
         ("2019-01-01", package("apex", "0.9")),
         ("2019-01-01", package("compatshim", "99")),

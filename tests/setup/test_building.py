@@ -246,3 +246,8 @@ def test_torch_is_chosen_for_the_gpu(tmp_path, monkeypatch, row, releases):
     (tmp_path / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert hardware.torch_for(hardware.gpus())[0] == releases
+
+
+def test_a_package_gets_the_dependencies_of_its_own_time(project, setup):
+    project.write({"requirements.txt": "reader==1.0"})
+    assert setup("--dry-run", "--json", "--era", "2023")["versions"]["helper"] == "1.0"

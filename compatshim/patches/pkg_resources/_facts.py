@@ -7,5 +7,5 @@ FACTS = Facts(
     nicknames=("pkg-resources",),
     modules=("pkg_resources",),
     moved="torch needs a recent one",
-    held_back=("80.9.0", "2026-02-08"),  # Release 82 has no pkg_resources.
+    held_back=("80.8.0", "2026-02-08"),  # Later ones warn of pkg_resources, and 82 has none.
 )
