@@ -27,8 +27,9 @@ class Builder:
     def __init__(self, uv: Uv, environment: Path, project: Path, era: str, torch: str) -> None:
         self.uv, self.environment, self.project = uv, environment, project
         self.python = commands.python_in(environment)
-        # With the era named outright, a dependency's setup.py is old code too, wherever uv has unpacked it.
-        self.variables = {**commands.variables_for(environment), "COMPATSHIM_ERA": era or "none"}
+        # With these named outright, a dependency's sources are old code too, wherever uv has unpacked them.
+        old_code = {"COMPATSHIM_ERA": era or "none", "COMPATSHIM_OLD": "./"}
+        self.variables = {**commands.variables_for(environment), **old_code}
         # uv keeps built wheels by their settings, and one that was built for another torch would not load.
         self.cache_key = f"--config-setting=compatshim=torch-{torch}-{era}"
 
