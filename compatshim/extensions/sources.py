@@ -13,7 +13,8 @@ def are_old(sources: Iterable[Any]) -> bool:
     # pip builds a package from the index in that package's folder, which is not the project for all that.
     if os.path.exists("PKG-INFO") and "./" not in settings.OLD and places.main_script() is None:
         return False
-    return any(old_code.is_old(os.path.abspath(source)) for source in sources)
+    # An environment records only Python files, so all compiled code in the project counts.
+    return any(old_code.is_in_the_project(os.path.abspath(source)) for source in sources)
 
 
 def has_cuda(sources: Iterable[Any]) -> bool:
