@@ -28,6 +28,19 @@ def build(session):
     return next(DIST.glob("*.whl"))
 
 
+def interpreter(session, version):
+    """Returns pyenv's build of that Python, else conda-forge's if there is micromamba; else uv has to find one."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    found = next(pyenv.glob(f"versions/{version}.*/bin/python"), None)
+    if found or not shutil.which("micromamba"):
+        return found or version
+    prefix = Path(".nox/pythons", version).absolute()
+    if not (prefix / "bin" / "python").exists():
+        creating = "create", "--quiet", "--yes", "--prefix", prefix, "--channel", "conda-forge", f"python={version}"
+        session.run("micromamba", *creating, external=True)
+    return prefix / "bin" / "python"
+
+
 def prepare(session, name):
     """Returns the stack's interpreter."""
     stack, python = {**STACKS, **RECORDERS}[name], FOLDER / name / "bin" / "python"
@@ -39,8 +52,7 @@ def prepare(session, name):
         session.run(*command, *arguments, external=True, **options)
 
     if not python.exists():
-        pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-        base = next(pyenv.glob(f"versions/{stack.python}.*/bin/python"), stack.python)
+        base = interpreter(session, stack.python)
         session.run("uv", "venv", "--quiet", "--clear", "--python", base, FOLDER / name, external=True)
     if name in RECORDERS:
         install(*stack.packages.split())

@@ -30,6 +30,8 @@ class BuildPth(Command):
         line = "import os; os.environ.keys() & {'COMPATSHIM', 'COMPATSHIM_ERA', 'COMPATSHIM_DEVICE'} and "
         line += "__import__('_compatshim_boot')\n"
         (folder / "compatshim.pth").write_text(line, encoding="ascii")
+        # From Python 3.15 on this file takes the line's place, and later releases ignore such lines (PEP 829).
+        (folder / "compatshim.start").write_text("_compatshim_boot:started\n", encoding="ascii")
 
 
 class Build(build):

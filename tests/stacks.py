@@ -38,6 +38,8 @@ VISION = "tests/patches/test_torchvision.py"
 MXNET = f"{CONTRACT} tests/patches/test_mxnet_*.py"
 TRITON = "tests/patches/test_triton_*.py"
 ENGINE = "tests/engine tests/shipping"
+WITHOUT_PACKAGES = f"{ENGINE} {CONTRACT} tests/missing/test_python_and_setuptools.py"
+LOADING = "tests/era/test_loading.py"
 SAMPLES = "tests/harmless/test_torch_samples.py"
 TOOLING = "tests/harmless/test_tooling.py"
 CURRENT = "tests/harmless/test_current_libraries.py"
@@ -50,9 +52,9 @@ STACKS = {
     # What a user has after the README's first command.
     "user": Stack("3.12", "", extra="setup"),
     "python-3.8": Stack("3.8", "", ci="tests/engine", full="tests/shipping tests/setup"),
-    "python-3.13": Stack(
-        "3.13", "numpy", ci=f"{ENGINE} {CONTRACT} tests/missing/test_python_and_setuptools.py", lacks=WITHOUT_TORCH
-    ),
+    "python-3.13": Stack("3.13", "numpy", full=WITHOUT_PACKAGES, lacks=WITHOUT_TORCH),
+    "python-3.14": Stack("3.14", "numpy coverage", full=f"{WITHOUT_PACKAGES} {LOADING}", lacks=WITHOUT_TORCH),
+    "python-3.15": Stack("3.15", "numpy coverage", ci=f"{WITHOUT_PACKAGES} {LOADING}", lacks=WITHOUT_TORCH),
     "torch-1.8": Stack(
         "3.8",
         "torch==1.8.1 numpy<1.24 torch_geometric==2.3.1",

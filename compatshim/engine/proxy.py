@@ -24,6 +24,10 @@ class Proxy:
         stock = _read(self, "_original")
         if name in _read(self, "__dict__") or (name in _OWN_ATTRIBUTES and hasattr(type(self), name)):
             return _read(self, name)
+        if name == "__signature__" and _is_callable_object(stock):
+            import inspect
+
+            return inspect.signature(stock)
         return getattr(stock, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -67,6 +71,11 @@ class Proxy:
         return self
 
 
+def _is_callable_object(stock: Any) -> bool:
+    """Tell whether `inspect` would take the signature from the class's `__call__`, which for a proxy is a slot."""
+    return type(type(stock).__call__) is FunctionType and not hasattr(stock, "__wrapped__")
+
+
 class _BindingProxy(Proxy):
     __slots__ = ()
 
@@ -79,7 +88,7 @@ _classes: dict[type, type] = {}
 
 
 def proxy(stock: Any, call: Callable[..., Any], **own_attributes: Any) -> Any:
-    """Passes for `stock`, but a call goes to `call`."""
+    """Make an object that passes for `stock`, but whose calls go to `call`."""
     stock = original(stock)
     kind = type(stock)
     if kind not in _classes:  # Some tools go by the name of the type.
@@ -92,5 +101,5 @@ def proxy(stock: Any, call: Callable[..., Any], **own_attributes: Any) -> Any:
 
 
 def original(wrapped: Any) -> Any:
-    """The library's own object behind a wrapper of ours. Anything else is returned as it is."""
+    """Give the library's own object behind a wrapper of ours. Anything else is returned as it is."""
     return _read(wrapped, "_original") if issubclass(type(wrapped), Proxy) else wrapped

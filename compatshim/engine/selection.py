@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 CHOICES = "COMPATSHIM_CHOICES"
 
 
-class Rule:
+class Choice:
     def __init__(self, glob: str, on: bool, source: str, temporary: bool = False) -> None:
         from fnmatch import fnmatchcase
 
@@ -28,13 +28,13 @@ def _split(text: str) -> list[str]:
 
 
 _ENABLE, _DISABLE = (settings.INHERITED.get(f"COMPATSHIM_{name}", "") for name in ("ENABLE", "DISABLE"))
-_LISTS = [Rule(glob, True, "COMPATSHIM_ENABLE") for glob in _split(_ENABLE)]
-_LISTS += [Rule(glob, False, "COMPATSHIM_DISABLE") for glob in _split(_DISABLE)]
+_LISTS = [Choice(glob, True, "COMPATSHIM_ENABLE") for glob in _split(_ENABLE)]
+_LISTS += [Choice(glob, False, "COMPATSHIM_DISABLE") for glob in _split(_DISABLE)]
 
 
-def _inherited_calls() -> list[Rule]:
+def _inherited_calls() -> list[Choice]:
     parents_lists, _, calls = settings.INHERITED.get(CHOICES, "").rpartition("|")
-    rules = [Rule(call[1:], call[0] == "+", "the parent process") for call in _split(calls)]
+    rules = [Choice(call[1:], call[0] == "+", "the parent process") for call in _split(calls)]
     # Lists that were set for this child alone are the later word.
     return rules if not rules or parents_lists == f"{_ENABLE}|{_DISABLE}" else rules + _LISTS
 
@@ -42,7 +42,7 @@ def _inherited_calls() -> list[Rule]:
 state.chosen[:] = _inherited_calls()
 
 
-def rules() -> list[Rule]:
+def rules() -> list[Choice]:
     """The later one wins."""
     return _LISTS + state.chosen
 
@@ -52,26 +52,26 @@ def why_off(patch: Patch) -> str | None:
     if settings.SWITCHED_OFF:
         return "COMPATSHIM is off"
     for rule in reversed(rules()):
-        if rule.matches(patch.id) or (patch.covered_by and rule.matches(patch.covered_by)):
+        if rule.matches(patch.id):
             return patch.why_off() if rule.on else f"switched off by {rule.source} ({rule.glob})"
     return f"opt-in: set COMPATSHIM_ENABLE={patch.id}" if patch.opt_in else patch.why_off()
 
 
-def add(globs: Sequence[str], on: bool, temporary: bool = False) -> list[Rule]:
+def add(globs: Sequence[str], on: bool, temporary: bool = False) -> list[Choice]:
     source = "disabled()" if temporary else "enable()" if on else "disable()"
     if not globs or not all(isinstance(glob, str) for glob in globs):
         raise TypeError(f"{source} takes one or more patch ids or globs, such as 'torch.*'; got {globs!r}")
-    added = [Rule(glob, on, source, temporary) for glob in _split(",".join(globs))]
+    added = [Choice(glob, on, source, temporary) for glob in _split(",".join(globs))]
     superseded = () if temporary else [rule.glob for rule in added]
     _set_calls([rule for rule in state.chosen if rule.temporary or rule.glob not in superseded] + added)
     return added
 
 
-def remove(removed: list[Rule]) -> None:
+def remove(removed: list[Choice]) -> None:
     _set_calls([rule for rule in state.chosen if rule not in removed])
 
 
-def _set_calls(calls: list[Rule]) -> None:
+def _set_calls(calls: list[Choice]) -> None:
     state.chosen[:] = calls
     if calls:
         text = ",".join(("+" if rule.on else "-") + rule.glob for rule in calls)
@@ -80,7 +80,7 @@ def _set_calls(calls: list[Rule]) -> None:
         os.environ.pop(CHOICES, None)
 
 
-def unmatched(ids: Sequence[str]) -> list[Rule]:
+def unmatched(ids: Sequence[str]) -> list[Choice]:
     return [rule for rule in rules() if not any(map(rule.matches, ids))]
 
 

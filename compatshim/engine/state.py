@@ -53,7 +53,7 @@ folders_searched_for_plugins: "set[str]" = set()
 plugin_distributions: "set[str]" = set()
 #: A lifecycle.Record for each known patch, by id.
 records: "dict[str, Any]" = {}
-#: The selection.Rule of each `enable` and `disable` call that holds, oldest first.
+#: The selection.Choice of each `enable` and `disable` call that holds, oldest first.
 chosen: "list[Any]" = []
 
 # Imports.

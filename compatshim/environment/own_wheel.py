@@ -25,6 +25,7 @@ def write(folder: Path) -> Path:
     requires = "".join(f"Requires-Dist: {name}{bound}\n" for name, bound in OWN_REQUIREMENTS.items())
     texts = {
         "compatshim.pth": START_UP_LINE,
+        "compatshim.start": "_compatshim_boot:started\n",
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: compatshim\nVersion: {__version__}\n{requires}",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nGenerator: compatshim\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         f"{info}/entry_points.txt": "[console_scripts]\ncompatshim = compatshim.cli:main\n",

@@ -73,13 +73,10 @@ def set_era(era: str, old: Iterable[str | os.PathLike[str]] = ()) -> None:
 
 
 def compile_as_old(source: str, filename: str, mode: str = "exec") -> CodeType:
-    """Like `compile`, but under an era the result is old code."""
-    if session.era is None:
-        return compile(source, filename, mode, dont_inherit=True)
-    from . import compiler, old_code
+    """Compile as `compile` does, but under an era give old code."""
+    from .compiler import compile_text
 
-    old_code.add_text(filename)
-    return compiler.compile_old(source, filename, mode)
+    return compile_text(source, filename, mode)
 
 
 def _roots() -> list[str]:

@@ -45,7 +45,7 @@ _STORED = "__era_stored__"
 _LOOK_UPS = (ast.Attribute, ast.Subscript)
 
 
-class Scope:
+class Surroundings:
     """What is known at a place in the module.
 
     plain        the names that hold plain numbers
@@ -63,7 +63,7 @@ class Scope:
 class ArithmeticRewriter(ast.NodeTransformer):
     def __init__(self, watched: Watched, numbers: PlainNumbers) -> None:
         self.watched, self.numbers = watched, numbers
-        self.scope = Scope()
+        self.scope = Surroundings()
         self._variables = 0
         self.has_pandas = False
 

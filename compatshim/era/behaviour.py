@@ -129,10 +129,10 @@ class Behaviour(Patch):
         """The repr of the example's value, as old code if an era is set."""
         from importlib import import_module
 
-        from . import compile_as_old
+        from .compiler import compile_text
 
         *statements, last = self.example.strip().splitlines()
-        code = compile_as_old("\n".join([*statements, f"result = {last}"]), f"<example of {self.id}>")
+        code = compile_text("\n".join([*statements, f"result = {last}"]), f"<example of {self.id}>")
         words = set("".join(it if it.isalnum() else " " for it in self.example).split())
         try:
             names = {name: import_module(module) for name, module in EXAMPLE_IMPORTS.items() if name in words}

@@ -8,8 +8,7 @@ from types import CodeType
 from typing import Any
 
 from ..engine import catalogue
-from . import session, syntax
-from .behaviour import Behaviour
+from . import old_code, session, syntax
 from .dates import Era
 from .edits import UNEDITED, Edits
 from .nodes import in_place_of, last_name
@@ -17,9 +16,17 @@ from .rewrite import rewrite
 from .rules import Watched
 
 
-def behaviours(era: Era | None = None) -> list[Behaviour]:
-    """The behaviours of that era, or all of them, whichever packages are installed."""
+def behaviours(era: Era | None = None) -> list[Any]:
+    """List the `Behaviour`s of that era, or all of them, whichever packages are installed."""
     return [it for it in _declared() if era is None or it.holds_in(era)]
+
+
+def compile_text(source: str, filename: str, mode: str = "exec") -> CodeType:
+    """Compile source that is in no file: as old code under an era, and else as `compile` does."""
+    if session.era is None:
+        return compile(source, filename, mode, dont_inherit=True)
+    old_code.add_text(filename)
+    return compile_old(source, filename, mode)
 
 
 def rewritten(tree: Any, edits: Edits = UNEDITED, *, is_whole_module: bool = True) -> Any:
@@ -58,8 +65,8 @@ def compile_old(source: str | bytes, filename: str, mode: str = "exec", edits: E
 
 
 @functools.lru_cache(maxsize=None)
-def _declared() -> list[Behaviour]:
-    return [patch for patch in catalogue.era_patches() if isinstance(patch, Behaviour)]
+def _declared() -> list[Any]:
+    return [patch for patch in catalogue.era_patches() if hasattr(patch, "holds_in")]
 
 
 @functools.lru_cache(maxsize=None)

@@ -94,7 +94,7 @@ def _compared(then: Any, now: Any, args: Any, kwargs: Any, place: str = "") -> C
     return today
 
 
-def _described_difference(old: outcomes.Outcome, new: outcomes.Outcome) -> str:
+def _described_difference(old: outcomes.TriedCall, new: outcomes.TriedCall) -> str:
     if old.error:
         return "" if new.error else "The era refuses it."
     if new.error:

@@ -25,7 +25,7 @@ class CannotCopy(Exception):
     """An argument has a state of its own, such as an optimizer or an iterator, so the call cannot be made twice."""
 
 
-class Outcome:
+class TriedCall:
     """What a call gave or raised, and its arguments afterwards, which it may have written to."""
 
     def __init__(self, value: Any, arguments: Any, error: Exception | None = None) -> None:
@@ -35,7 +35,7 @@ class Outcome:
 
 def outcome_of(
     choose: Callable[..., Callable[[], Any]], args: Any, kwargs: Any, *, writes: bool = True, gradients: bool = False
-) -> Outcome:
+) -> TriedCall:
     """Make the call `choose(*args, **kwargs)()` on copies. Raises CannotCopy.
 
     Unless it `writes`, the copies share the memory of tensors and arrays, which may be large.
@@ -44,14 +44,14 @@ def outcome_of(
     args, kwargs = _copied([args, kwargs], writes, leaves if gradients else None)
     with unnoticed():
         try:
-            outcome = Outcome(choose(*args, **kwargs)(), [args, kwargs] if writes else None)
+            outcome = TriedCall(choose(*args, **kwargs)(), [args, kwargs] if writes else None)
             outcome.gradients = _gradients(outcome.value, leaves) if leaves else []
         except Exception as error:
-            return Outcome(None, None, error)
+            return TriedCall(None, None, error)
     return outcome
 
 
-def difference_of(first: Outcome, second: Outcome) -> tuple[str, str] | None:
+def difference_of(first: TriedCall, second: TriedCall) -> tuple[str, str] | None:
     """Describe the first values in which two calls that have both succeeded differ, or give None."""
     if found := difference([first.value, first.arguments], [second.value, second.arguments]):
         return found

@@ -30,6 +30,6 @@ def run_as_old_code(source: str) -> None:
     """Runs a reproducer's text as old code, which the files of compatshim never are."""
     import textwrap
 
-    from . import compile_as_old
+    from .compiler import compile_text
 
-    exec(compile_as_old(textwrap.dedent(source), "<reproducer>"), {"__name__": "__main__"})
+    exec(compile_text(textwrap.dedent(source), "<reproducer>"), {"__name__": "__main__"})

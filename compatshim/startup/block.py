@@ -23,6 +23,14 @@ PTH_TEXT = (
     b"# compatshim format 1. Written by `compatshim install`; `compatshim uninstall` removes it.\n"
     b"import sys; exec('try: import compatshim\\nexcept ModuleNotFoundError: pass', {})\n"
 )
+#: From Python 3.15 on, these two stand beside it and do its work, since such lines are being phased out (PEP 829).
+START_FILES = {
+    "compatshim_always.py": (
+        b"# compatshim format 1. Written by `compatshim install`; `compatshim uninstall` removes it.\n"
+        b"def start():\n    try:\n        import compatshim\n    except ModuleNotFoundError:\n        pass\n"
+    ),
+    "compatshim_always.start": b"compatshim_always:start\n",
+}
 
 
 class DamagedBlock(ValueError):

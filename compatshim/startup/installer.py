@@ -47,11 +47,13 @@ def installed_files() -> list[Path]:
         has_block = block.is_in(_read(sitecustomize))
     except block.DamagedBlock as error:
         raise InstallError(f"{sitecustomize}: {error}") from error
-    return [sitecustomize] * has_block + [pth] * pth.exists()
+    start_files = [pth.with_name(name) for name in block.START_FILES]
+    others = [file for file in (*reversed(start_files), pth) if file.exists()]
+    return [sitecustomize, *others] if has_block else others
 
 
 def fresh_start() -> FreshStart:
-    """What a new interpreter does without help from COMPATSHIM."""
+    """Find out what a new interpreter does without help from COMPATSHIM."""
     environment = settings.environment_before_activation()
     environment.pop("COMPATSHIM", None)
     done = subprocess.run([sys.executable, "-c", _REPORT], env=environment, capture_output=True, cwd=site_packages())
@@ -70,20 +72,21 @@ def install() -> Installed:
     # Only one sitecustomize loads: ours would be shadowed by another, or would silence it.
     if start.sitecustomize and os.path.realpath(start.sitecustomize) != os.path.realpath(sitecustomize):
         detour = f"{start.sitecustomize} shadows this environment's sitecustomize.py"
-    elif _takes_effect(sitecustomize, block.added_to(block.without(_read(sitecustomize)))):
+    elif _takes_effect({sitecustomize: block.added_to(block.without(_read(sitecustomize)))}):
         return Installed(sitecustomize, changed=True)
     else:
         detour = f"{sitecustomize} does not run to its end"
-    if _takes_effect(pth, block.PTH_TEXT):
+    start_files = block.START_FILES if sys.version_info >= (3, 15) else {}
+    if _takes_effect({pth: block.PTH_TEXT, **{pth.with_name(name): text for name, text in start_files.items()}}):
         return Installed(pth, changed=True, detour=detour)
     raise InstallError(f"a fresh {sys.executable} cannot import compatshim; install the package into it first")
 
 
 def uninstall() -> list[Path]:
-    """Returns the files that it changed."""
+    """Take the shim out of every start, and give the files that this changed."""
     files = installed_files()
     for file in files:
-        write_file(file, None if file.name == block.PTH_NAME else block.without(_read(file)))
+        write_file(file, block.without(_read(file)) if file.name == "sitecustomize.py" else None)
     for draft in site_packages().glob(f"{_DRAFT_PREFIX}*"):  # Left by a run that was killed.
         write_file(draft, None)
     return files
@@ -93,14 +96,19 @@ def _files() -> tuple[Path, Path]:
     return site_packages() / "sitecustomize.py", site_packages() / block.PTH_NAME
 
 
-def _takes_effect(file: Path, text: bytes) -> bool:
-    before, active = _read(file), False
-    write_file(file, text)
+def _takes_effect(texts: dict[Path, bytes]) -> bool:
+    """Write the files and tell whether a fresh Python is then activated. If it is not, put them back."""
+    before, active = {}, False
     try:
+        for file, text in texts.items():
+            earlier = _read(file)
+            write_file(file, text)
+            before[file] = earlier
         active = fresh_start().active
     finally:
         if not active:
-            write_file(file, before)
+            for file, earlier in before.items():
+                write_file(file, earlier)
     return active
 
 

@@ -75,21 +75,32 @@ def test_the_reproducer_passes_with_the_patch(order, id):
     assert found.get("state") in ("applied", "skipped"), found.get("error", found)
 
 
-@every_patch
-def test_the_reproducer_fails_without_it_exactly_where_the_gate_says(id):
-    assert ("error" in outcome("stock", id)) == (outcome("shim_first", id).get("state") == "applied")
-
-
-@every_patch
-def test_its_symptoms_match_its_reproducers_error(id):
+def error_without_it(id):
+    """What the reproducer raises without the shim, or without this one patch if its package then cannot be imported."""
     error = outcome("stock", id).get("error", "")
-    is_silent = error.rstrip().endswith("AssertionError") or " stock torch's slow loop" in error
+    package = package_of(PATCHES[id])
+    if re.search(rf'/{package}/__init__.py", line \d+, in <module>', error) and not shows_its_fault(id, error):
+        trial = Path(__file__).with_name("trials.py"), "shim_first", "", json.dumps({id: ""})
+        return json.loads(run(sys.executable, *trial, COMPATSHIM_DISABLE=id).stdout)[id].get("error", "")
+    return error
+
+
+def shows_its_fault(id, error):
+    """Whether the error is one that the patch declares, or else a wrong value that its own reproducer has found."""
     if error.startswith("died"):
         error = "Segmentation fault"  # What the shell says.
-    found = [fault.id for fault in symptoms.faults_in(error)] if error else []
-    # Without the shim, another patch's fault may keep the target from being imported at all.
-    stops_earlier = found and re.search(rf'/{package_of(PATCHES[id])}/__init__.py", line \d+, in <module>', error)
-    assert not error or is_silent or stops_earlier or id in found, error
+    innermost = re.findall(r'File "(.+)", line \d+', error)[-1:]
+    is_its_assertion = innermost == [PATCHES[id].reproducer.__code__.co_filename] and "\nAssertionError" in error
+    return is_its_assertion or id in [fault.id for fault in symptoms.faults_in(error)]
+
+
+@every_patch
+def test_the_reproducer_shows_the_declared_fault_exactly_where_the_gate_says(id):
+    error = error_without_it(id)
+    if outcome("shim_first", id)["state"] == "applied":
+        assert error and shows_its_fault(id, error), error
+    else:
+        assert not error
 
 
 @every_patch

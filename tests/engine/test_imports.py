@@ -66,7 +66,7 @@ def test_every_folder_is_a_package_or_the_wheel_would_lack_it():
     assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
 
 
-@pytest.mark.parametrize("part", ["engine", "source", "diagnose", "project", "scan", "environment", "training"])
+@pytest.mark.parametrize("part", ["engine", "era", "source", "diagnose", "project", "scan", "environment", "training"])
 def test_a_part_has_no_circle(part):
     left = {name: imported_by(name) for name in files_of(part)}
     while ready := [name for name, imports in left.items() if imports.isdisjoint(left)]:

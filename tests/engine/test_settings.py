@@ -30,7 +30,8 @@ def test_another_value_is_named_once_and_ignored(program, active):
 def test_idle_imports_nothing_and_active_nothing_dear(program):
     listing = f"import sys; {program or 'pass'}; print(*sys.modules)"
     bare = set(python(listing).stdout.split())
-    assert not any(name.startswith(("compatshim", "_compatshim")) for name in bare)
+    always = {"_compatshim_boot"} if sys.version_info >= (3, 15) else set()  # A .start file cannot have a condition.
+    assert {name for name in bare if name.startswith(("compatshim", "_compatshim"))} == always
     added = set(python(listing, COMPATSHIM=1).stdout.split()) - bare
     assert {name.partition(".")[0] for name in added} <= {"compatshim", "_compatshim_boot", "__future__"}
     assert "compatshim.engine.lifecycle" not in added or not bare.isdisjoint(["random", "threading"])

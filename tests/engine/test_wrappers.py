@@ -52,3 +52,12 @@ def test_a_supplied_method_yields_to_whatever_answered_before(site):
         forwarding = type("Forwarding", (widgets.Box,), {"__getattr__": lambda self, name: 3})
         assert (widgets.Box().old, later_base().old, forwarding().old) == (1, 2, 3)
     """)
+
+
+def test_a_wrapped_callable_object_keeps_its_signature(site):
+    patched(site, "when=lambda name: name is None")
+    site.write("widgets/__init__.py", "class Greeter:\n    def __call__(self, name, mark='!'): ...\ngreet = Greeter()")
+    site.run("""
+        import inspect, widgets
+        assert widgets.greet(None) == "mended" and str(inspect.signature(widgets.greet)) == "(name, mark='!')"
+    """)

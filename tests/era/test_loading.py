@@ -129,7 +129,7 @@ def test_a_script_saved_on_windows_with_async_as_a_name(project):
     assert project.says("bom.py") == project.says("-c", "import latin") == ["True"]
 
 
-@pytest.mark.parametrize("line", ['print "loss"', "try: pass\nexcept ValueError, error: pass"])
+@pytest.mark.parametrize("line", ['print "loss"', "raise KeyError, 'loss'"])
 def test_python_2_gets_a_message_that_says_so(project, line):
     project.write("model.py", line)
     for command in ["model.py"], ["-c", "import model"]:

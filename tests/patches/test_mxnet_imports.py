@@ -54,20 +54,13 @@ def test_a_hybrid_network_learns_a_line():
     """)
 
 
-def test_other_code_sees_numpy_and_distutils_as_they_are():
+def test_other_code_sees_numpy_as_it_is():
     look = """
-        import importlib.util, numpy
+        import numpy
         names = "bool int float object str Inf PZERO NaN alltrue product in1d msort trapz compat pv".split()
-        print([name for name in names if hasattr(numpy, name)], bool(importlib.util.find_spec("distutils")))
+        print([name for name in names if hasattr(numpy, name)])
     """
     assert with_mxnet(look).stdout == python(look).stdout
-
-
-def test_mxnets_modules_keep_their_real_loader():
-    with_mxnet("""
-        for module in mx.numpy_dispatch_protocol, mx.numpy_op_fallback:
-            assert type(module.__loader__).__name__ == type(module.__spec__.loader).__name__ == "SourceFileLoader"
-    """)
 
 
 def test_the_documented_limit_of_numpy_2_and_its_remedy():

@@ -30,7 +30,8 @@ def test_the_patches_for_python_load_at_the_first_name_that_is_missed():
         import sys, time
         from collections import abc
         from time import sleep
-        print("compatshim.patches.python" in sys.modules, dir(time))
+        # From Python 3.15 on, reading a .start file imports pkgutil, which has a patch.
+        print("compatshim.patches.python" in sys.modules and "pkgutil" not in sys.modules, dir(time))
     """
     assert python(program, COMPATSHIM=1).stdout == python(program).stdout
     missing = "import time; assert not hasattr(time, 'clock'); print(time.clock() > 0); time.no_such_name"

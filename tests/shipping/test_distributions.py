@@ -13,7 +13,7 @@ QUICK_COMPILER = dict.fromkeys(["CC", "CXX"], ROOT / "tests" / "quick-c++")
 def test_the_wheel_is_abi3_typed_and_licensed(dist):
     (wheel,) = dist.glob("*.whl")
     names = zipfile.ZipFile(wheel).namelist()
-    assert "-cp38-abi3-" in wheel.name and {"compatshim.pth", "compatshim/py.typed"} <= set(names)
+    assert "-cp38-abi3-" in wheel.name and {"compatshim.pth", "compatshim.start", "compatshim/py.typed"} <= set(names)
     assert any(name.endswith("/LICENSE") for name in names) and any(name.endswith(".abi3.so") for name in names)
 
 

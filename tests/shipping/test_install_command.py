@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -132,5 +133,22 @@ def test_an_install_killed_midway_damages_nothing(venv):
     """)
     assert venv.run("-c", program, check=False).returncode == -signal.SIGKILL
     assert venv.sitecustomize.read_text() == "a = 1\n" and not venv.is_active()
+    venv.run(*UNINSTALL)
+    assert venv.files() == files
+
+
+def test_from_python_3_15_on_no_route_needs_an_import_line(venv):
+    venv.sitecustomize.write_text("raise ImportError(name='sitecustomize')\n")
+    files = venv.files()
+
+    def is_active_without_those_lines(**variables):
+        for pth in venv.site.glob("compatshim*.pth"):
+            pth.unlink()  # It may be a link into uv's cache.
+            pth.touch()
+        return venv.is_active(**variables)
+
+    assert is_active_without_those_lines(COMPATSHIM=1) == (sys.version_info >= (3, 15))
+    venv.run(*INSTALL)
+    assert is_active_without_those_lines() == (sys.version_info >= (3, 15))
     venv.run(*UNINSTALL)
     assert venv.files() == files

@@ -28,7 +28,7 @@ SIGNATURES = {
     "Changes.note_use": "self",
 }
 ON_BY_DEFAULT = """
-    PIL.constants mxnet.distutils_version mxnet.initializer_dtype mxnet.numpy_names numpy.aliases torch.adam_betas
+    PIL.constants mxnet.initializer_dtype mxnet.numpy_names numpy.aliases torch.adam_betas
     torch.amp_namespace torch.autocast_exit torch.autocast_positional torch.autocast_queries
     torch.autocast_unknown_device torch.batch_norm torch.byte_masks torch.dropped_keywords torch.jit_names
     torch.load_keywords torch.load_trusted torch.mixed_norms torch.moved_names torch.old_pickles

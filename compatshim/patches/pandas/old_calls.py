@@ -45,16 +45,12 @@ OLD_CALLS = [
         for reader in ("read_csv", "read_table")
         for since, keywords in [("2.0", GONE_IN_2), ("3.0", GONE_IN_3)]
     ),
-    *(
-        OldCall(
-            address,
-            since,
-            "set_option",
-            when=sets_an_old_option,
-            symptom="Pattern matched multiple keys|Value must be a nonnegative integer or None",
-        )
-        # Before pandas 3 it is an object that holds the function.
-        for address, since in (("pandas:set_option.__func__", "1.4"), ("pandas:set_option", "3.0"))
+    OldCall(
+        "pandas:set_option",
+        "1.4",
+        "set_option",
+        when=sets_an_old_option,
+        symptom="Pattern matched multiple keys|Value must be a nonnegative integer or None",
     ),
     OldCall(
         "pandas.core.groupby:DataFrameGroupBy.__getitem__",

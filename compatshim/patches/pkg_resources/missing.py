@@ -18,9 +18,7 @@ def packaging_names() -> dict[str, Any]:
 
 
 def contents() -> dict[str, Any]:
-    names = {}
-    for part in "requirements", "distributions", "resources":
-        names.update(names_of(f"pkg_resources._{part}"))
+    names = names_of("pkg_resources._stand_in")
     return {**names, **packaging_names(), "__all__": list(names)}
 
 
@@ -49,8 +47,8 @@ def reproduce() -> None:
 PATCH = Patch(
     "pkg_resources.missing",
     fault="setuptools 82 removed `pkg_resources`, and since Python 3.12 a new environment has no setuptools at all.",
-    fix="Where it is not installed, supplies versions, requirements, distributions, entry points and data files, on "
-    "`importlib.metadata` and packaging.",
+    fix="Where it is not installed, supplies what libraries ask for as they are imported: versions, simple "
+    "requirements, entry points and data files.",
     remedy="Use `importlib.metadata`, `importlib.resources` and `packaging`.",
     link="https://setuptools.pypa.io/en/latest/deprecated/pkg_resources.html",
     symptoms=[r"No module named 'pkg_resources"],

@@ -14,6 +14,22 @@ def find_module(finder: Any, fullname: str, *path: Any) -> Any:
     return None if spec is None else spec.loader
 
 
+class OldLoader:
+    """Adapts a loader that has only `load_module`, which Python 3.15 no longer calls."""
+
+    def __init__(self, loader: Any) -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def create_module(self, spec: Any) -> Any:
+        return self._loader.load_module(spec.name)
+
+    def exec_module(self, module: Any) -> None:
+        """Do nothing, since `load_module` has run the module."""
+
+
 def ask_old_finders(changes: Changes, name: str) -> Any:
     """For an import that has found nothing: those on sys.meta_path that have only `find_module`."""
     for finder in sys.meta_path:
@@ -27,7 +43,7 @@ def ask_old_finders(changes: Changes, name: str) -> Any:
             path = getattr(sys.modules.get(name.rpartition(".")[0]), "__path__", None)
             if loader := finder.find_module(name, path):
                 changes.note_use()
-                return spec_from_loader(name, loader)
+                return spec_from_loader(name, loader if hasattr(loader, "exec_module") else OldLoader(loader))
     return None
 
 

@@ -36,14 +36,14 @@ def mend(changes: Changes, random: Any) -> None:
     stock_index = random._index
 
     def index(number: Any) -> int:
-        """What randrange converts its bounds with. A wrapper around randrange would cost several times as much."""
+        """Convert a bound of randrange or randint. A wrapper around those would cost several times as much."""
         try:
             return stock_index(number)
         except TypeError:
             from compatshim.kit import caller
 
             is_whole = hasattr(number, "__float__") and float(number).is_integer()
-            if not (is_whole and next(caller.frames()).f_code.co_name == "randrange"):
+            if not (is_whole and next(caller.frames()).f_code.co_name in ("randrange", "randint")):
                 raise
             if caller.has_fallback(TypeError, "random"):
                 raise

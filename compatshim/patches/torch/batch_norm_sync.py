@@ -33,7 +33,6 @@ PATCH = Patch(
     link="https://docs.pytorch.org/docs/stable/generated/torch.nn.SyncBatchNorm.html",
     symptoms=["SyncBatchNorm expected input tensor to be on GPU"],
     releases=">=1.8,<2",
-    covered_by="torch.batch_norm",
     apply=apply,
     reproducer=reproduce,
 )
