@@ -17,11 +17,13 @@ from . import record, syntax
 from .places import is_environment
 from .statements import Statement, joined, statements_in
 
+#: Sources of extensions. They are known by their bytes and by their place, so an edit leaves them old.
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu", ".pyx")
 _MAGIC = re.compile(r"^([ \t]*)(?:[%!?]|[\w, ]+=[ \t]*[%!]).*$", re.MULTILINE)
 
 
 def take(environment: Path, project: Path, distributions: Sequence[str]) -> None:
-    """Record the project's Python files and notebooks, and these installed distributions at their present versions.
+    """Record the project's sources and notebooks, and these installed distributions at their present versions.
 
     A record that is there already keeps its files, so that what the user has written since stays new. To keep it when
     the environment is built anew, copy the folder `record.FOLDER` over first. Names that are not installed are skipped.
@@ -88,7 +90,7 @@ def _enter(index: dict[str, Any], statements: dict[str, Any], files: Iterable[Pa
             units.update(joined([it.fingerprint for it in cell]) for cell in cells if cell)
             found: list[Statement] | None = [statement for cell in cells for statement in cell]
         else:
-            found = _parsed(content)
+            found = None if file.suffix in _COMPILED else _parsed(content)
         fingerprints = [statement.fingerprint for statement in found or ()]
         units.update(joined(fingerprints[i : i + it.length]) for i, it in enumerate(found or ()) if it.length)
         statements["files"][name] = None if found is None else " ".join(fingerprints)
@@ -123,8 +125,8 @@ def _sources_in(project: Path) -> Iterator[Path]:
 
 
 def _is_source(file: Path) -> bool:
-    """Tell whether the file is a module, a notebook, or a script without a suffix."""
-    if file.suffix not in ("", ".py", ".pyw", ".ipynb") or not file.is_file():
+    """Tell whether the file is a module, a notebook, the source of an extension, or a script without a suffix."""
+    if file.suffix not in ("", ".py", ".pyw", ".ipynb", *_COMPILED) or not file.is_file():
         return False
     if file.suffix:
         return True

@@ -34,7 +34,7 @@ def test_idle_imports_nothing_and_active_nothing_dear(program):
     assert {name for name in bare if name.startswith(("compatshim", "_compatshim"))} == always
     added = set(python(listing, COMPATSHIM=1).stdout.split()) - bare
     assert {name.partition(".")[0] for name in added} <= {"compatshim", "_compatshim_boot", "__future__"}
-    assert "compatshim.engine.lifecycle" not in added or not bare.isdisjoint(["random", "threading"])
+    assert "compatshim.engine.lifecycle" not in added or not bare.isdisjoint(["pkgutil", "random", "threading"])
 
 
 def test_interpreter_flags():

@@ -173,3 +173,14 @@ def test_an_edited_line_keeps_the_era_of_what_it_makes_and_new_files_keep_the_de
     project.write("train.py", making.format(0.2) + stepping)
     project.write("mine.py", "import torch\nprint(torch.cuda.is_available(), torch.tensor(3).div(4).item())")
     assert environment.says("train.py") == ["int", "True", "0.75"]
+
+
+def test_the_sources_of_an_extension_are_old_unless_they_are_added_later(project, environment):
+    project.write("ops/nms.cpp", "int half(int x) { return x / 2; }")
+    project.write("ops/box.pyx", "cdef int half(int x): return x / 2")
+    environment.store(era="2020-03")
+    snapshot.take(environment.folder, project.folder, [])
+    project.write("ops/nms.cpp", "// Edited.")
+    project.write("ops/mine.cpp", "int third(int x) { return x / 3; }")
+    asking = "import sys; from compatshim.era.old_code import is_old; print(*map(is_old, sys.argv[1:]))"
+    assert environment.says("-c", asking, "ops/nms.cpp", "ops/box.pyx", "ops/mine.cpp") == ["True", "True", "False"]

@@ -11,7 +11,7 @@ def with_mxnet(code):
     start = """
         import compatshim
         compatshim.disable("*")
-        compatshim.enable("mxnet.*")
+        compatshim.enable("mxnet.*", "python.distutils")
         import mxnet as mx, numpy
     """
     return python(textwrap.dedent(start) + textwrap.dedent(code), COMPATSHIM_STRICT=1)
