@@ -112,6 +112,14 @@ def test(session):
 
 
 @nox.session
+def quick(session):
+    """The tests that need no torch, on one small stack."""
+    paths = "tests/engine", "tests/setup/test_reading.py", "tests/setup/test_dating.py", "tests/cli/test_scan.py"
+    paths += "tests/cli/test_explain.py", "tests/cli/test_hazards.py", "tests/era/test_dates.py"
+    session.run(prepare(session, "python-3.13").with_name("pytest"), "-q", "-n2", *paths, external=True)
+
+
+@nox.session
 def matrix(session):
     """Every stack, with the tests that are too slow for CI."""
     recorders = [*RECORDERS, "torch-1.8", "torch-1.11", "torch-1.12", "torch-2.13"]

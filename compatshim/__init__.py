@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .engine.reporting import CompatShimWarning, PatchError
     from .era import set_era
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Call",
     "Changes",

@@ -1,10 +1,11 @@
-"""`make demo`: sets up a project of 2020, runs it without the shim and with it, and compares with torch 1.4.
+"""`make demo`: takes a project of 2020 from a bare folder to training, and compares it with the real torch 1.4.
 
 project_2020.recorded.txt is what its train.py printed on Python 3.7, with exactly its requirements.txt installed.
 """
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,34 +15,32 @@ RECORDED = PROJECT.with_suffix(".recorded.txt")
 TOLERANCE = 1e-4
 
 
-def train(environment: Path, shim: str) -> subprocess.CompletedProcess:
-    command = [environment / "bin" / "python", "-B", PROJECT / "train.py"]
-    return subprocess.run(command, env={**os.environ, "COMPATSHIM": shim}, capture_output=True, text=True)
+def compatshim(folder: Path, *words: str) -> bool:
+    print("\n$ compatshim", *words, flush=True)
+    return subprocess.run([sys.executable, "-m", "compatshim", *words], cwd=folder).returncode == 0
+
+
+def train(folder: Path, shim: str) -> subprocess.CompletedProcess:
+    print(f"\n$ COMPATSHIM={shim} .venv/bin/python train.py", flush=True)
+    command = [folder / ".venv/bin/python", "train.py"]
+    done = subprocess.run(command, cwd=folder, env={**os.environ, "COMPATSHIM": shim}, capture_output=True, text=True)
+    print(done.stdout.strip() or done.stderr.splitlines()[-1], flush=True)
+    return done
 
 
 def losses(output: str) -> list:
     return [float(loss) for loss in re.findall(r"loss (\S+)", output)]
 
 
-def main(environment: Path, *flags: str) -> int:
-    print(f"$ compatshim setup {os.path.relpath(PROJECT)}", flush=True)
-    if subprocess.run([sys.executable, "-m", "compatshim", "setup", PROJECT, "--env", environment, *flags]).returncode:
-        return 1
-
-    stock = train(environment, shim="0")
-    print("\nWithout the shim:\n ", *stock.stderr.splitlines()[-1:], flush=True)
-
-    shimmed = train(environment, shim="1")
-    if shimmed.returncode:
-        print(shimmed.stderr)
-        return 1
-    now, then = losses(shimmed.stdout), losses(RECORDED.read_text())
-    print("\nWith it:\n  epoch  loss here  loss on torch 1.4")
-    for epoch, (ours, recorded) in enumerate(zip(now, then), 1):
-        print(f"  {epoch:5}  {ours:9.5f}  {recorded:17.5f}")
+def main(folder: Path) -> bool:
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(PROJECT, folder)
+    if not compatshim(folder, "try", "train.py") or train(folder, shim="0").returncode == 0:
+        return False
+    now, then = losses(train(folder, shim="1").stdout), losses(RECORDED.read_text())
     agrees = len(now) == len(then) and all(abs(ours - recorded) < TOLERANCE for ours, recorded in zip(now, then))
-    return int(stock.returncode == 0 or not agrees)
+    return agrees and compatshim(folder, "compare", "train.py")
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).absolute(), *sys.argv[2:]))
+    sys.exit(not main(Path(sys.argv[1]).absolute()))
