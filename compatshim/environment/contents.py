@@ -28,7 +28,7 @@ from .compiler import cuda_requirements
 from .interpreter import Interpreter
 from .lock import Lock
 from .plan import Plan
-from .uv import Uv
+from .uv import Uv, all_that_can
 
 _PROJECT_PATH = "compatshim_project.pth"
 
@@ -43,6 +43,12 @@ def added_by_the_user(environment: Path, lock: Lock) -> dict[str, str]:
     ours = {**lock.versions, **{origin.name: version for origin, version in lock.built.items()}}
     versions = {name: it.version for name, it in installed_in(environment).items() if name != "compatshim"}
     return {name: version for name, version in versions.items() if ours.get(name) != version}
+
+
+class NotInstalled(SetupError):
+    def __init__(self, reasons: dict[str, str]) -> None:
+        super().__init__("; ".join(f"{release} cannot be installed: {why}" for release, why in reasons.items()))
+        self.releases = list(reasons)
 
 
 class Contents:
@@ -84,13 +90,21 @@ class Contents:
                 self.uv.run("pip", "install", "--python", self.python, "-r", copy, *self.uv.build_options(), **how)
             elif ordinary := {name: it for name, it in missing.items() if name not in plan.wheels_for}:
                 with_tools = {name: ordinary.pop(name) for name in ordinary.keys() & self.uv.build_needs}
-                for versions in filter(None, [ordinary, with_tools]):  # Each as it was built for the plan.
-                    self.uv.install(versions, self.python, **how)
+                for versions in ordinary, with_tools:  # Each as it was built for the plan.
+                    self._install_or_name_the_culprits(versions, how)
             for name in missing.keys() & plan.wheels_for:
                 self.uv.install({name: missing[name]}, self.python, "--python-version", plan.wheels_for[name], **how)
         except Refused as refusal:
             raise SetupError(f"the packages cannot be installed: {refusal}") from None
         self.versions.update(wanted)
+
+    def _install_or_name_the_culprits(self, versions: dict[str, str], how: dict[str, Any]) -> None:
+        failed = all_that_can(
+            lambda names: self.uv.install({it: versions[it] for it in names}, self.python, **how), list(versions)
+        )
+        self.versions.update({name: version for name, version in versions.items() if name not in failed})
+        if failed:
+            raise NotInstalled({f"{name}=={versions[name]}": reason for name, reason in failed.items()})
 
     def uninstall(self, names: list[str]) -> None:
         if names:

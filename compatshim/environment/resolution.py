@@ -12,7 +12,7 @@ from ..patches import known
 from ..project import SetupError
 from .commands import Refused
 from .own_wheel import OWN_REQUIREMENTS
-from .survey import FROM_THE_USER, Survey, floors_of, half_yearly_from
+from .survey import FROM_THE_USER, Survey, floors_of, half_yearly_from, series_of
 from .uv import all_that_can
 
 #: The last days of NumPy 1, when the whole stack had wheels for Python 3.8 to 3.12.
@@ -137,7 +137,7 @@ def _limits(survey: Survey, names: list[str], day: date, stack: set[str]) -> _Li
     nearest = {}
     for until in half_yearly_from(day):
         for name, release in survey.uv.newest(pending, until, wheels=True).items():
-            series = "{}.{}".format(*Version(release.version).release, 0)
+            series = series_of(Version(release.version))
             nearest[name] = str(SpecifierSet(pending.pop(name)) & f"=={series}.*")
     # The first release of a series often has faults that its last one mends.
     for name, release in survey.uv.newest(nearest, wheels=True).items():

@@ -25,7 +25,7 @@ from ..project.project import Project
 from . import commands, draft, interpreter, lock, mending, trial
 from .choices import Choices
 from .commands import Say
-from .contents import Contents, added_by_the_user
+from .contents import Contents, NotInstalled, added_by_the_user
 from .lock import Lock
 from .plan import Decision, Plan, Planner
 from .trial import Failure
@@ -139,7 +139,13 @@ class Setup:
 
     def _fill(self, contents: Contents) -> None:
         exact = self.lock_file if self.lock_file and self.lock_file.suffix == ".toml" else None
-        contents.install(self.plan, self.users, exact)
+        try:
+            contents.install(self.plan, self.users, exact)
+        except NotInstalled as error:
+            # What only a moved package needs has not been built yet. Named outright, it gets a survey of its own.
+            if self._locked:
+                raise
+            self._learn(dict.fromkeys(error.releases, "needed by a package that was moved"), contents)
         contents.write_settings(self.choices.settings, self.plan.old)
         if self.choices.build and not self._has_built:
             self._run_builds(contents)

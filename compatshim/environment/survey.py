@@ -90,8 +90,7 @@ class Survey:
     def beyond(self, name: str) -> str:
         """Returns a specifier for the releases that are left to try, once one has been rejected."""
         version, _, later = self.rejected[name]
-        series = "{}.{}".format(*Version(version).release, 0)
-        return str(self.bounds(name) & (f">{Version(version).public}" if later else f"<{series}"))
+        return str(self.bounds(name) & (f">{Version(version).public}" if later else f"<{series_of(Version(version))}"))
 
     def known_metadata(self) -> list[dict[str, Any]]:
         """Returns what the kept releases ask for, with today's names and in the forms that uv takes."""
@@ -201,9 +200,16 @@ class Survey:
             waiting = [need for need in loose if self._day_for(need) == start]
             for day in half_yearly_from(start):
                 found.update(self.uv.newest({need.name: self._looser(need) for need in waiting}, until=day))
+                if day == start:
+                    found.update(self._at_their_lower_bounds([need for need in waiting if need.name not in found]))
                 waiting = [need for need in waiting if need.name not in found and not latest[need.name].is_compiled]
         for need in needs:
             self._place(need, found.get(need.name), latest[need.name])
+
+    def _at_their_lower_bounds(self, needs: list[Need]) -> dict[str, Release]:
+        """Where a lower bound is later than the project's day, its own series is the nearest."""
+        needs = [need for need in needs if floors_of(need) and not need.pin and need.name not in self.rejected]
+        return self.uv.newest({it.name: str(it.specifier & f"=={series_of(max(floors_of(it)))}.*") for it in needs})
 
     def _day_for(self, need: Need) -> date | None:
         """A package's own dependencies are those of its release, if that is before the project's day.
@@ -334,6 +340,10 @@ def _lies_within(need: Need, releases: str) -> bool:
 
 def _asks_for_later_than(need: Need, latest: Release) -> bool:
     return any(floor > Version(latest.version) for floor in floors_of(need))
+
+
+def series_of(version: Version) -> str:
+    return f"{version.major}.{version.minor}"
 
 
 def floors_of(need: Need) -> list[Version]:

@@ -148,7 +148,9 @@ class Uv:
         """Installs exactly these releases, whatever they ask for. `how` goes to `run`."""
         requirements = self.file(f"{name}=={version}" for name, version in versions.items())
         words = "pip", "install", "--no-deps", "--python", python, "--requirements", requirements
-        self.run(*words, *self.build_options(versions), *options, metadata=[{"name": name} for name in versions], **how)
+        # Only these very releases go unread, since a build may need another one with all that it asks for.
+        unread = [{"name": name, "version": version} for name, version in versions.items()]
+        self.run(*words, *self.build_options(versions), *options, metadata=unread, **how)
 
     def build_options(self, names: Iterable[str] = ()) -> list[str]:
         """Builds get an old setuptools, since later ones refuse many an old setup.py. torch needs a later one."""

@@ -70,8 +70,11 @@ def find_era(project: Project, release_days: ReleaseDays | None = None) -> Dated
         found = at(f"torch-{series_on(day)}", reason)
     else:
         found = at(day.isoformat(), reason)
+    days_at_work = [history.nearly_done] if history else []
+    if history and pinned and pinned.earliest <= history.last_work:
+        days_at_work.append(pinned.earliest)
     return found._replace(
-        day=max(found.day, history.nearly_done) if history else found.day,
+        day=max([found.day, *days_at_work]),
         limits=None
         if series_on(earliest) == series_on(latest)
         else (earliest, min(max(latest, found.day), date.today())),

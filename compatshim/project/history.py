@@ -47,12 +47,17 @@ def _from_git(folder: Path) -> History | None:
         last_work = max([nearly_done, *(day for day, added in commits if added >= _LINES_OF_WORK)])
         last_work = max(day for day, _ in commits if day <= last_work + _A_YEAR)  # So soon, a repair may be a port.
         return History(
-            begun, middle, nearly_done, last_work, commits[-1][0], f"most of the code was committed by {middle}"
+            begun,
+            middle,
+            nearly_done,
+            last_work,
+            commits[-1][0],
+            f"git's history, which has half of the code by {middle}",
         )
     # A shallow or a partial clone.
     if last := _git(folder, *log, "-1", *paths)[1:11]:
         day = _plausible(date.fromisoformat(last))
-        return History(None, day, day, day, day, f"the last commit is of {day}, and the clone has no more history")
+        return History(None, day, day, day, day, f"the last commit of a clone without history, on {day}")
     return None
 
 
@@ -87,4 +92,4 @@ def _from_dates_of(files: Iterable[str]) -> History | None:
     day = date.fromtimestamp(times[(len(times) - 1) // 2] if times else 0)
     if not FIRST_DAY <= day <= date.today() - _A_YEAR:  # A plain copy gives every file today's date.
         return None
-    return History(None, day, day, day, day, f"the code was last saved on {day}")
+    return History(None, day, day, day, day, f"the day on which the code was last saved, {day}")
