@@ -89,8 +89,8 @@ def shows_its_fault(id, error):
     """Whether the error is one that the patch declares, or else a wrong value that its own reproducer has found."""
     if error.startswith("died"):
         error = "Segmentation fault"  # What the shell says.
-    innermost = re.findall(r'File "(.+)", line \d+', error)[-1:]
-    is_its_assertion = innermost == [PATCHES[id].reproducer.__code__.co_filename] and "\nAssertionError" in error
+    innermost = "".join(re.findall(r'File "(.+)\.py", line \d+', error)[-1:])
+    is_its_assertion = innermost.endswith(id.replace(".", "/")) and "\nAssertionError" in error
     return is_its_assertion or id in [fault.id for fault in symptoms.faults_in(error)]
 
 
