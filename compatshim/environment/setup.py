@@ -46,7 +46,7 @@ def ensure(folder: Path, place: Path, chosen: dict[str, Any], say: Say, script: 
     is_new = not lock.find(place)
     if is_new or chosen:
         with opened(folder, place, Choices(build=is_new, settings=chosen), say, script=script) as setup:
-            setup.build(try_imports=is_new, remedies=0)
+            setup.build(try_imports=False)
 
 
 def project_around(folder: Path) -> Path:
@@ -110,7 +110,7 @@ class Setup:
         old = [name for name in plan.old if name not in self.users]
         return plan._replace(versions={**plan.versions, **self.users}, old=old, decisions=tuple(decisions))
 
-    def build(self, *, try_imports: bool = True, remedies: int = _MOST_REMEDIES) -> list[Failure]:
+    def build(self, *, try_imports: bool = True) -> list[Failure]:
         """Makes the environment as the plan says. If that fails, an earlier one is as it was."""
         check_place(self.place, self.project.folder)
         aside = self._place_for_another_python()
@@ -122,7 +122,7 @@ class Setup:
                 if record.exists(str(home)) and not record.exists(str(folder)):
                     shutil.copytree(home / record.FOLDER, folder / record.FOLDER)
             self._fill(contents)
-            failures = self._try_imports(contents, 0 if self._locked else remedies) if try_imports else []
+            failures = self._try_imports(contents) if try_imports else []
             built_folders = self.plan.own_builds.extensions if self.choices.build else []
             roots = [self.project.found.import_root, *(self.project.folder / it for it in built_folders)]
             contents.put_on_the_path(list(filter(None, roots)), self.place)
@@ -180,7 +180,7 @@ class Setup:
             self.plan = self.make_plan()
         contents.install(self.plan, self.users)  # This also puts back what a failed build was to replace.
 
-    def _try_imports(self, contents: Contents, remedies: int) -> list[Failure]:
+    def _try_imports(self, contents: Contents) -> list[Failure]:
         required = self.project.required_imports()
         supplied = {it.name for it in self.plan.decisions if it.action == "supplied"}  # Only old code gets those.
         names = {it.module for it in required if known.distribution_of(it.module) not in supplied}
@@ -200,7 +200,7 @@ class Setup:
             return [it.traceback for it in matter if not it.is_absent]
 
         mender = mending.Mender(self, contents.folder, lambda: self._fill(contents), only_packages=True)
-        mender.mend(attempt, remedies)
+        mender.mend(attempt, 0 if self._locked else _MOST_REMEDIES)
         return failures[repr(self.choices)]
 
     def _with_what_is_remembered(self, asked: Choices) -> Choices:

@@ -66,7 +66,7 @@ class Attempts:
                 if is_new:
                     show_plan(opened)
                 if first is None:
-                    opened.build(try_imports=is_new, remedies=0)
+                    opened.build(try_imports=False)
                 else:
                     self._recordings[repr(opened.choices)] = first
                 mender = Mender(opened, self.place, lambda: opened.build(try_imports=False))
