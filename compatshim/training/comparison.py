@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import statistics
 import tempfile
 import threading
@@ -11,13 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Callable, NamedTuple, Sequence
 
-from ..era import parse_era
-from ..era.compiler import behaviours
 from ..project import SetupError
-from ..source.changed import changed_lines
 from . import blame, differences
 from .boot.compatshim_recorder.comparing import handover
 from .differences import Difference
+from .known_changes import changes_at
 from .recording import Recording, record
 
 #: Of the disk, for the weights and gradients that the new run has yet to read. One step takes 8 bytes a parameter.
@@ -163,11 +160,8 @@ class Comparison:
         if not (place and self.era):
             return []
         file, _, line = place.rpartition(":")
-        tree, era = ast.parse((self.project / file).read_bytes()), parse_era(self.era)
-        statements = [it for it in ast.walk(tree) if isinstance(it, ast.stmt) and it.lineno == int(line)]
-        last = max((it.end_lineno or 0 for it in statements if not hasattr(it, "body")), default=int(line))
-        ids = {id for number, id in changed_lines(tree, era) if int(line) <= number <= last}
-        return [(it.id, f"{it.fault} {it.remedy}") for it in behaviours(era) if it.id in ids]
+        changes = changes_at(self.project / file, int(line), self.era, self.sides["new"].variables)
+        return [(it.id, f"{it.fault} {it.remedy}") for it in changes]
 
 
 def _curves_agree(old: Sequence[float], new: Sequence[float]) -> bool:

@@ -51,6 +51,8 @@ def prepare(program: list[str], place: Path | None, against: str, chosen: dict[s
         era, old_python = _build_the_old_stack(project, era, place, say)
 
     users = commands.users_environment()
+    if stored.get("era_limits"):  # With the era in doubt, the run would stop. Here it is that of the old stack.
+        chosen = {"era": era, **chosen}
     flags = {f"COMPATSHIM_{flag[2:].upper()}": text for flag, text in as_flags(chosen).items()}
     new_variables = {**users, **commands.variables_for(place), **flags, "COMPATSHIM_DEVICE": "cpu"}
     old_variables = {name: value for name, value in users.items() if not name.startswith(("COMPATSHIM", "VIRTUAL_ENV"))}
