@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import tempfile
 from datetime import date
+from importlib import metadata
 from pathlib import Path
 from typing import Sequence
 
@@ -23,6 +24,7 @@ from ..project.project import Project
 from . import commands, interpreter
 from .choices import Choices
 from .commands import Refused
+from .survey import half_yearly_from
 from .uv import Uv, all_that_can
 
 #: Each Python, from the day on which most packages had wheels for it.
@@ -54,14 +56,14 @@ def ensure(project: Project, era: str, day: date, choices: Choices, uv: Uv) -> P
     Raises a SetupError that names the part that cannot be had.
     """
     needs = _needs(project, era, choices)
-    key = json.dumps([sorted(map(_as_a_line, needs)), day.isoformat()])
+    key = json.dumps([sorted([str(need), *sorted(need.extras)] for need in needs), era, day.isoformat()])
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "compatshim", "old-stacks")
     place = cache / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not place.exists():
         cache.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix="draft-", dir=cache))
         try:
-            _build(draft, needs, day, uv)
+            _build(draft, needs, date.fromisoformat(parse_era(era).day), day, uv)
             if not place.exists():  # Another process may have been faster.
                 draft.rename(place)
         finally:
@@ -92,7 +94,7 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
     pin = needs["torch"].pin if "torch" in needs else None
     is_of_the_era = pin is not None and pin.split(".")[:2] == torch.split(".")[:2]
     needs["torch"] = Need("torch", SpecifierSet(f"=={pin if is_of_the_era else torch}"), "the era")
-    for name in needs.keys() & set(known.TORCH_FAMILY[1:]):  # Resolving finds those that go with that torch.
+    for name in needs.keys() & set(known.TORCH_FAMILY[1:]):
         needs[name] = needs[name] if is_of_the_era else needs[name]._replace(specifier=SpecifierSet())
     # Old releases of torch import both in places, without asking for them.
     for name in "numpy", "setuptools":
@@ -100,35 +102,57 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
     return list(needs.values())
 
 
-def _build(folder: Path, needs: list[Need], day: date, uv: Uv) -> None:
+def _build(folder: Path, needs: list[Need], torchs_day: date, day: date, uv: Uv) -> None:
+    """Installs as the pip of the time did, for which many lists were written: the first need of a name decides."""
     torch = next(need for need in needs if need.name == "torch")
     python = _python_for(torch, day, uv)
     uv.say(f"Building the old stack: Python {python.version} and {torch}, with the packages of {day}")
     uv.run("venv", "--relocatable", "--allow-existing", "--python", python.path, folder)
     uv.python = str(commands.python_in(folder))
+    taken: dict[str, Need] = {}
+    versions: dict[str, str] = {}
+
+    def install(names: Sequence[str], *options: str) -> None:
+        uv.install({name: versions[name] for name in names}, uv.python, *options, doing="installing", seconds=3600)
+
+    failed = {}
     needs = [need for need in needs if need.applies_on(python.minor)]
-    pinned = uv.newest({need.name: str(need.specifier) for need in needs if need.pin})
-    day = max([day, *(release.day for release in pinned.values() if release.day)])
-    accepted, versions = [torch], {}
-
-    def resolve(some: Sequence[str]) -> None:
-        more = [need for need in needs if need.name in some]
-        versions.update(uv.resolve(map(_as_a_line, accepted + more), f"--exclude-newer={day}T23:59:59Z"))
-        accepted.extend(more)
-
-    def install(some: Sequence[str], *options: str) -> None:
-        uv.install({name: versions[name] for name in some}, uv.python, *options, doing="installing", seconds=3600)
-
-    against_torch = [need for need in needs if known.facts_of(need.name).is_built]
-    failed = all_that_can(resolve, [need.name for need in needs if need not in against_torch])
-    failed.update(all_that_can(install, list(versions)))
-    for name, release in uv.newest({need.name: str(need.specifier) for need in against_torch}, until=day).items():
-        versions[name] = release.version
-        failed.update(all_that_can(lambda some: install(some, "--no-build-isolation"), [name]))
+    while new := {need.name: need for need in reversed(needs) if need.name not in taken}:
+        taken.update(new)
+        family = [need for need in new.values() if need.name in known.TORCH_FAMILY]
+        versions.update(_releases(family, torchs_day, uv))
+        versions.update(_releases([need for need in new.values() if need not in family], day, uv))
+        failed.update({name: "the index has no such release" for name in new if name not in versions})
+        ready = [name for name in new if name in versions and not known.facts_of(name).is_built]
+        failed.update(all_that_can(install, ready))
+        needs = [need for name in ready if name not in failed for need in _required_by(new[name], folder, python.minor)]
+    for name in versions:
+        if known.facts_of(name).is_built:
+            failed.update(all_that_can(lambda names: install(names, "--no-build-isolation"), [name]))
     if "torch" in failed:
         raise SetupError(f"the old stack cannot be built: {torch} does not install: {failed['torch']}")
     for name, reason in failed.items():
-        uv.say(f"The old stack lacks {name}: {reason}")
+        uv.say(f"The old stack lacks {taken[name]}: {reason}")
+
+
+def _releases(needs: list[Need], day: date, uv: Uv) -> dict[str, str]:
+    """Returns for each need its pin, or else the newest release of the day, or else the first that came later."""
+    found = uv.newest({need.name: str(need.specifier) for need in needs if need.pin})
+    loose = {need.name: "" if need.pin else str(need.specifier) for need in needs if need.name not in found}
+    loose = {name: loose[name] for name in uv.newest(loose)}
+    for until in half_yearly_from(day):
+        found.update(uv.newest(loose, until))
+        sources = {name: it for name, it in loose.items() if name in found and not found[name].is_pure}
+        # A release of a compiled package may have no wheel for this Python.
+        found.update({name: it for name, it in uv.newest(sources, until, wheels=True).items() if it.is_compiled})
+        loose = {name: specifier for name, specifier in loose.items() if name not in found}
+    return {name: release.version for name, release in found.items()}
+
+
+def _required_by(need: Need, folder: Path, python: str) -> list[Need]:
+    installed = metadata.distributions(name=need.name, path=[str(commands.site_packages_in(folder))])
+    parsed = [parse(text, f"needed by {need.name}") for it in installed for text in it.requires or []]
+    return [it for it in parsed if it and any(it.applies_on(python, extra) for extra in ["", *need.extras])]
 
 
 def _python_for(torch: Need, day: date, uv: Uv) -> interpreter.Interpreter:
@@ -149,8 +173,3 @@ def _python_for(torch: Need, day: date, uv: Uv) -> interpreter.Interpreter:
         raise SetupError(
             f"the old stack cannot be built: {torch} needs Python {' or '.join(offered)}. {error}"
         ) from None
-
-
-def _as_a_line(need: Need) -> str:
-    extras = f"[{','.join(sorted(need.extras))}]" if need.extras else ""
-    return f"{need.name}{extras}{need.specifier}"

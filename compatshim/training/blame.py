@@ -45,10 +45,8 @@ class _Visit(NamedTuple):
 
 def find_culprit(folder: Path, difference: Difference) -> Culprit | None:
     """`folder` holds a trace of each process of each side."""
-    traces = {file.name[len("old-") :]: _Trace(file) for file in sorted(folder.glob("old-*.trace"), reverse=True)}
-    training = max(
-        traces.values(), key=lambda it: sum(visit.step == difference.step for visit in it.visits), default=None
-    )
+    traces = [_Trace(file) for file in sorted(folder.glob("old-*.trace"))]
+    training = next((trace for trace in traces if {"made_step": difference.step} in trace.old), None)
     if training is None:
         return None
     visits = [visit for visit in training.visits if visit.step == difference.step]
@@ -59,8 +57,11 @@ def find_culprit(folder: Path, difference: Difference) -> Culprit | None:
         if update is not None:
             by_the_optimizer = Culprit(visits[update].place, difference.what, difference.detail)
             return _first_in(visits[:update], difference) or by_the_optimizer
+    if difference.what == differences.RATE:
+        culprit = _first_in(visits, difference)
+        return culprit and culprit._replace(detail=difference.detail)
     if difference.what == differences.BATCH:  # It may have been prepared at the start, or by a worker.
-        workers = [trace.visits for trace in traces.values() if trace is not training]
+        workers = [trace.visits for trace in traces if trace is not training]
         at_the_start = [visit for visit in training.visits if visit.step == 0]
         in_the_main_process = _first_in(at_the_start, difference) or _first_in(visits, difference)
         is_received = in_the_main_process is None or any(

@@ -236,7 +236,7 @@ def pickled_transforms():
         transforms.RandomResizedCrop(4, (1, 1), (1, 1)),
         transforms.RandomHorizontalFlip(1),
         transforms.RandomRotation((30, 30), 2),
-        transforms.RandomAffine(0, fillcolor=(7, 7, 7)),
+        transforms.RandomAffine((90, 90), fillcolor=(7, 7, 7)),
         transforms.ColorJitter((2, 2)),
         transforms.RandomApply([transforms.Resize(2)], 1),
         transforms.RandomChoice([transforms.Pad(2)]),

@@ -30,6 +30,15 @@ def old_transform(state: Mapping[str, Any]) -> Mapping[str, Any]:
     return found
 
 
+def turn_about_the_old_centre(stock: Any, self: Any, img: Any) -> Any:
+    """It depends on the picture's size, so the transform can only be marked when it is loaded."""
+    import copy
+
+    view = copy.copy(self)
+    view.center = [side / 2 + 0.5 for side in img.size]
+    return stock(view, img)
+
+
 def apply(changes: Changes, torchvision: Any) -> None:
     import torch
 
@@ -37,10 +46,15 @@ def apply(changes: Changes, torchvision: Any) -> None:
 
     def upgrade_for(name: str) -> Any:
         add_attributes = gained(getattr(transforms, name), **GAINED.get(name, {}))
-        return lambda state: {**old_transform(state), **add_attributes(state)}
+        mark = {"_has_the_old_centre": True} if name == "RandomAffine" else {}
+        return lambda state: {**old_transform(state), **add_attributes(state), **({} if "_modules" in state else mark)}
+
+    def has_the_old_centre(self: Any, img: Any) -> bool:
+        return "_has_the_old_centre" in vars(self) and isinstance(img.size, tuple)
 
     names = [name for name in transforms.__all__ if issubclass(getattr(transforms, name), torch.nn.Module)]
     upgrade_on_unpickle(changes, {getattr(transforms, name): upgrade_for(name) for name in names})
+    changes.wrap(transforms.RandomAffine, "forward", when=has_the_old_centre, fix=turn_about_the_old_centre)
     changes.supply(transforms.RandomChoice, "p", None)  # Not a Module, so it has no __setstate__.
 
 

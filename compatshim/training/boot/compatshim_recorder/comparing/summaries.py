@@ -37,7 +37,8 @@ def attributes_of(value: Any) -> Any:
 
 
 def tensors_in(value: Any, depth: int = 2) -> Iterator[Any]:
-    if is_a(value, "torch", "Tensor"):
+    """Yields NumPy's arrays too."""
+    if is_a(value, "torch", "Tensor") or is_a(value, "numpy", "ndarray"):
         yield value
     elif depth and isinstance(value, (list, tuple, dict)):
         for item in itertools.islice(value.values() if isinstance(value, dict) else value, _MOST_PARTS):

@@ -38,6 +38,10 @@ class _Tracer:
             frame.f_trace = self.on_line if is_traced and self.file_of(frame) else None
             frame = frame.f_back
 
+    def end_step(self, step: int) -> None:
+        self.write(made_step=step)
+        self.begin_step(step + 1)
+
     def file_of(self, frame: Any) -> Optional[str]:
         code = frame.f_code
         is_an_expression = code.co_name.startswith("<") and code.co_name != "<module>"
@@ -70,7 +74,7 @@ class _Tracer:
                 label, value = _resolve(chain, frame)
                 tensors = value.parameters() if _is_a_layer(value) else summaries.tensors_in(value)
                 for number, tensor in enumerate(tensors):
-                    if tensor.requires_grad:
+                    if getattr(tensor, "requires_grad", False):
                         tensor.register_hook(functools.partial(self.note_gradient, name, label, number))
 
     def finish(self, frame: Any, returned: Any) -> None:
@@ -126,7 +130,7 @@ def watch(plan: Dict[str, Any]) -> None:
 
     trace("main-" + os.environ.get("RANK", "0"))
     hooks.after_import("multiprocessing.process", lambda it: hooks.wrap(it.BaseProcess, "_bootstrap", run_child))
-    steps.listeners.append(lambda step, loss: tracers[0].begin_step(step + 1))
+    steps.listeners.append(lambda step, loss: tracers[0].end_step(step))
 
 
 def _summary(summarize: Any, value: Any) -> Any:
@@ -146,7 +150,7 @@ def _resolve(chain: Chain, frame: Any) -> Tuple[str, Any]:
     value = frame.f_locals.get(chain[0], frame.f_globals.get(chain[0]))
     length = 1
     for name in chain[1:]:
-        if isinstance(value, (types.ModuleType, type)):
+        if isinstance(value, (types.ModuleType, type)) or summaries.is_a(value, "torch.optim", "Optimizer"):
             break
         held = _attribute(value, name)
         if held is _MISSING:
