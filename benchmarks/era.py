@@ -1,6 +1,7 @@
 """What an era costs old code, as ratios to the same code with the shim on and no era.
 
-Run it in a stack with torch. Words after it pick rows: step, loop or import.
+Run it in a stack with torch. Words after it pick rows: step, loop or import. The path of another Python, such as one
+with torch 1.8, adds the training steps as ratios to that one.
 """
 
 import os
@@ -30,34 +31,63 @@ from torch import nn
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
-        self.conv, self.norm, self.relu = nn.Conv1d(64, 64, 3, padding=1), nn.BatchNorm1d(64), nn.ReLU()
+        self.conv, self.norm, self.relu = nn.Conv2d(32, 32, 3, padding=1), nn.BatchNorm2d(32), nn.ReLU()
 
     def forward(self, x):
         return self.relu(self.norm(self.conv(x)) + x)
 
-class Model(nn.Module):
+class Convolutions(nn.Module):
     def __init__(self):
         super().__init__()
-        self.blocks = nn.Sequential(*[Block() for _ in range(6)])
-        self.project, self.head = nn.Linear(64, 192), nn.Linear(64, 10)
+        self.blocks, self.head = nn.Sequential(*[Block() for _ in range(6)]), nn.Linear(32, 10)
 
     def forward(self, x):
-        query, key, value = self.project(self.blocks(x).transpose(1, 2)).chunk(3, -1)
-        weights = F.softmax(query @ key.transpose(1, 2) / math.sqrt(key.size(-1)), -1)
-        return self.head((F.dropout(weights, 0.1) @ value).view(len(x), -1, 64).mean(1))
+        return self.head(F.adaptive_avg_pool2d(self.blocks(x), 1).view(x.size(0), -1))
 
-model, x, labels = Model(), torch.randn(16, 64, 64), torch.randint(10, (16,))
-optimizer = torch.optim.Adam(model.parameters(), 1e-5)
+class Attention(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.project, self.norm = nn.Linear(128, 384), nn.LayerNorm(128)
+        self.up, self.down = nn.Linear(128, 512), nn.Linear(512, 128)
 
-def step(**zeroing):
-    optimizer.zero_grad(**zeroing)
-    scores = model(x)
-    F.cross_entropy(scores, labels).backward()
-    optimizer.step()
-    return (scores.argmax(1) == labels).float().sum().item() / len(labels)
+    def forward(self, x):
+        query, key, value = (it.view(len(x), -1, 4, 32).transpose(1, 2) for it in self.project(x).chunk(3, -1))
+        weights = F.softmax(query @ key.transpose(2, 3) / math.sqrt(key.size(-1)), -1)
+        x = self.norm(x + (F.dropout(weights, 0.1) @ value).transpose(1, 2).contiguous().view(x.size()))
+        return x + self.down(F.relu(self.up(x)))
 
-def step_with_zeros():
-    return step(set_to_none=False)
+class Transformer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.blocks, self.head = nn.Sequential(Attention(), Attention()), nn.Linear(128, 10)
+
+    def forward(self, x):
+        return self.head(self.blocks(x).mean(1))
+
+class Dense(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.second, self.head = nn.Linear(256, 128), nn.Linear(128, 128), nn.Linear(128, 10)
+
+    def forward(self, x):
+        return self.head(F.relu(self.second(F.relu(self.first(x.view(-1, 256))))))
+
+def training_step(model, *shape):
+    x, labels = torch.randn(shape), torch.randint(10, shape[:1])
+    optimizer = torch.optim.Adam(model.parameters(), 1e-6)
+
+    def step():
+        optimizer.zero_grad()
+        scores = model(x)
+        F.cross_entropy(scores, labels).backward()
+        optimizer.step()
+        return (scores.argmax(1) == labels).float().sum().item() / len(labels)
+
+    return step
+
+convolutions = training_step(Convolutions(), 16, 32, 16, 16)
+transformer = training_step(Transformer(), 8, 64, 128)
+dense = training_step(Dense(), 64, 16, 16)
 
 def counters(count=20000):
     total = 0.0
@@ -88,6 +118,7 @@ def calls(count=20000):
         mean = blend(mean, i / 3, 0.9)
     return mean
 """
+STEPS = {"convolutions": "convolutions", "transformer": "a transformer", "dense": "a small dense network"}
 LOOPS = {
     "counters": "a loop on counters",
     "arguments": "a loop on arguments and a list's items",
@@ -101,16 +132,16 @@ def variables(era):
     return {**CLEAN, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **settings}
 
 
-def row(label, limit, measure, pairs):
+def row(label, measure, pairs):
     """Interleaves the two sides, alternating which goes first, and prints the median of the pairs' ratios."""
     measure(""), measure(ERA)
     times = [(measure(""), measure(ERA)) if i % 2 else (measure(ERA), measure(""))[::-1] for i in range(pairs)]
     base, ratio = statistics.median(a for a, _ in times), statistics.median(b / a for a, b in times)
-    print(f"| {label} | {base * 1e3:.1f} ms | {ratio:.3f}x | {limit} |", flush=True)
+    print(f"| {label} | {base * 1e3:.1f} ms | {ratio:.3f}x |", flush=True)
 
 
 def running(wanted):
-    """Both sides share a process, since two processes differ by more than the limit in how their memory lies."""
+    """Both sides share a process, since two processes differ by several percent in how their memory lies."""
     import torch
 
     import compatshim
@@ -127,11 +158,33 @@ def running(wanted):
         with nullcontext() if era else compatshim.disabled("*.era.*"):
             return min(timeit.repeat(sides[era][name], timer=time.process_time, number=1, repeat=4))
 
-    if "step" in wanted:
-        row("a training step", "1.03x", partial(seconds, "step"), pairs=60)
-        row("the same with `set_to_none=False` on both sides", "1.03x", partial(seconds, "step_with_zeros"), pairs=60)
+    for name, label in STEPS.items() if "step" in wanted else ():
+        row(f"a step of {label}", partial(seconds, name), pairs=40)
     for name, label in LOOPS.items() if "loop" in wanted else ():
-        row(label, "1.5x", partial(seconds, name), pairs=20)
+        row(label, partial(seconds, name), pairs=20)
+
+
+def against(python):
+    """Each side is a process that times the step that it is asked for."""
+    serving = "import sys, time, timeit\nfor name in sys.stdin:\n    step = globals()[name.strip()]\n"
+    serving += "    print(min(timeit.repeat(step, timer=time.process_time, number=1, repeat=4)), flush=True)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "steps.py")
+        script.write_text(OLD_PROGRAM + serving)
+        sides = {
+            "": subprocess.Popen([python, script], env={**variables(""), "COMPATSHIM": "0"}, **pipes),
+            ERA: subprocess.Popen([sys.executable, script], env=variables(ERA), **pipes),
+        }
+
+        def seconds(name, era):
+            print(name, file=sides[era].stdin, flush=True)
+            return float(sides[era].stdout.readline())
+
+        for name, label in STEPS.items():
+            row(f"a step of {label}, beside the other Python", partial(seconds, name), pairs=30)
+        for side in sides.values():
+            side.communicate()
 
 
 def model_code(folder, lines=50_000):
@@ -182,18 +235,20 @@ def importing(folder, write_project, kind):
         return float(sides[era].stdout.readline())
 
     base, under_era = seconds(""), seconds(ERA)
-    print(f"| the first import of {lines:,} lines of {kind} | {base * 1e3:.1f} ms | {under_era / base:.3f}x | |")
-    row("the same once cached", "1.1x", seconds, pairs=30)
+    print(f"| the first import of {lines:,} lines of {kind} | {base * 1e3:.1f} ms | {under_era / base:.3f}x |")
+    row("the same once cached", seconds, pairs=30)
     for side in sides.values():
         side.communicate()
 
 
 if __name__ == "__main__":
     wanted = sys.argv[1:] or ["step", "loop", "import"]
-    print(f"Python {sys.version.split()[0]}\n\n| | no era | {ERA} | limit |\n| --- | --- | --- | --- |")
+    print(f"Python {sys.version.split()[0]}\n\n| | no era | {ERA} |\n| --- | --- | --- |")
     if "import" in wanted:
         for write_project, kind in (model_code, "model code"), (only_arithmetic, "nothing but arithmetic"):
             with tempfile.TemporaryDirectory() as temporary:
                 importing(Path(temporary), write_project, kind)
     if {"step", "loop"} & set(wanted):
         running(wanted)
+    for python in filter(os.path.isfile, wanted):
+        against(python)

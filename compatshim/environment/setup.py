@@ -14,7 +14,7 @@ from typing import Any, Iterator
 
 from ..diagnose import causes
 from ..engine import settings
-from ..era import record
+from ..era import precompile, record
 from ..isolation import hardware
 from ..patches import known
 from ..project import SetupError, dating
@@ -126,6 +126,7 @@ class Setup:
             built_folders = self.plan.own_builds.extensions if self.choices.build else []
             roots = [self.project.found.import_root, *(self.project.folder / it for it in built_folders)]
             contents.put_on_the_path(list(filter(None, roots)), self.place)
+            precompile.run_in(contents.python, commands.clean_environment())
             wheels_for = {name: it for name, it in self.plan.wheels_for.items() if name in contents.versions}
             made = Lock(self.python.minor, contents.versions, wheels_for, contents.built, self.plan.old, self.choices)
             lock.write(made, self.uv, folder, self.place, self.project)

@@ -69,13 +69,13 @@ def cache_tag() -> str:
 
 
 def fingerprint() -> str:
-    """Changes with the rewriter and with the declarations."""
+    """Give a text that changes with the rewriter, the declarations and the era, but not when the environment moves."""
     global _fingerprint
     if not _fingerprint:
         patches = os.path.join(_OUR_FOLDER, "patches")
         folders = [os.path.dirname(__file__), *(os.path.join(patches, it, "era") for it in os.listdir(patches))]
         files = [file for folder in filter(os.path.isdir, folders) for file in os.scandir(folder) if file.is_file()]
-        facts = sorted((file.path, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
+        facts = sorted((file.name, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
         _fingerprint = f"{crc32(repr(facts).encode(errors='replace')):08x}"
     return " ".join([_fingerprint, *session.days()])
 

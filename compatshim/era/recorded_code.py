@@ -34,6 +34,10 @@ class RecordedCode:
     def has_distribution(self, name: str) -> bool:
         return record.canonical(name) in self._distributions
 
+    def project_files(self) -> list[str]:
+        """List the recorded files, at the place where the project was at the last `setup`."""
+        return [os.path.join(self.project, name) for name in self._files]
+
     def paths_of_distributions(self) -> list[str]:
         """List the code of the recorded distributions that still have their version, which their metadata names."""
         return [

@@ -4,8 +4,9 @@ import json
 import shutil
 
 import pytest
+import support
 
-from compatshim.era import record, snapshot
+from compatshim.era import precompile, record, snapshot
 
 TRAIN = """\
 import numpy as np
@@ -184,3 +185,14 @@ def test_the_sources_of_an_extension_are_old_unless_they_are_added_later(project
     project.write("ops/mine.cpp", "int third(int x) { return x / 3; }")
     asking = "import sys; from compatshim.era.old_code import is_old; print(*map(is_old, sys.argv[1:]))"
     assert environment.says("-c", asking, "ops/nms.cpp", "ops/box.pyx", "ops/mine.cpp") == ["True", "True", "False"]
+
+
+def test_old_code_is_rewritten_ahead_without_being_run(old, environment):
+    old.write("broken.py", "print 'Python 2'")
+    old.write("writes.py", "open('ran', 'w')")
+    snapshot.add(environment.folder, old.folder.glob("*.py"))
+    precompile.run_in(environment.folder / "bin/python", support.environment())
+    assert sorted(file.name for file in old.folder.iterdir()) == ["__pycache__", "broken.py", "train.py", "writes.py"]
+    environment.folder = environment.folder.rename(environment.folder.with_name("moved"))
+    said = environment.says("-c", "import sys, train; print('compatshim.era.rewrite' in sys.modules)")
+    assert said == ["300", "300", "False"]
