@@ -10,7 +10,7 @@ from ..environment.commands import python_in
 from ..environment.lock import LOCK
 from ..environment.plan import Decision
 from ..environment.setup import Setup
-from ..environment.trial import Failure
+from ..environment.trial import FailedImport
 from ..patches import known
 from ..project.evidence import series_on
 from . import terminal
@@ -85,7 +85,7 @@ def _why_unknown(package: str) -> str:
     return f"{name} is optional, or cannot be had"
 
 
-def show_outcome(setup: Setup, changes: list[Decision], failures: list[Failure]) -> None:
+def show_outcome(setup: Setup, changes: list[Decision], failures: list[FailedImport]) -> None:
     print()
     if changes:
         terminal.heading("Changed after trying the imports\n")
@@ -103,7 +103,7 @@ def show_outcome(setup: Setup, changes: list[Decision], failures: list[Failure])
         print(f"  {terminal.printable(shlex.join(command))}")
 
 
-def document(setup: Setup, failures: list[Failure] | None) -> dict[str, Any]:
+def document(setup: Setup, failures: list[FailedImport] | None) -> dict[str, Any]:
     """`failures` is None after a dry run."""
     plan, dated, is_built = setup.plan, setup.dated, failures is not None
     evidence = [

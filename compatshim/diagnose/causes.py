@@ -28,7 +28,7 @@ _OF_THE_MACHINE = re.compile(
 )
 
 
-class Frame(NamedTuple):
+class TracebackLine(NamedTuple):
     file: str
     line: int
     function: str
@@ -60,14 +60,14 @@ class Failure:
         self.is_in_an_import_of_a_library = any(it.library and it.function == "<module>" for it in self.frames)
         self.is_in_a_build = any(frame.file.endswith("cpp_extension.py") for frame in self.frames)
 
-    def place_in(self, project: Path) -> Frame | None:
+    def place_in(self, project: Path) -> TracebackLine | None:
         frames = [frame for text in self.chain[::-1] for frame in _frames_in(text)]
         own = [frame for frame in frames if not frame.library and project in Path(frame.file).parents]
         return own[-1] if own else None
 
 
-def _frames_in(text: str) -> list[Frame]:
-    return [Frame(file, int(line), function) for file, line, function in _FRAME.findall(text)]
+def _frames_in(text: str) -> list[TracebackLine]:
+    return [TracebackLine(file, int(line), function) for file, line, function in _FRAME.findall(text)]
 
 
 def actions_for(failure: Failure, distributions: dict[str, str]) -> list[Action]:

@@ -28,7 +28,7 @@ from .commands import Say
 from .contents import Contents, NotInstalled, added_by_the_user
 from .lock import Lock
 from .plan import Decision, Plan, Planner
-from .trial import Failure
+from .trial import FailedImport
 from .uv import Uv
 
 _MOST_REMEDIES = 8
@@ -110,7 +110,7 @@ class Setup:
         old = [name for name in plan.old if name not in self.users]
         return plan._replace(versions={**plan.versions, **self.users}, old=old, decisions=tuple(decisions))
 
-    def build(self, *, try_imports: bool = True) -> list[Failure]:
+    def build(self, *, try_imports: bool = True) -> list[FailedImport]:
         """Makes the environment as the plan says. If that fails, an earlier one is as it was."""
         check_place(self.place, self.project.folder)
         aside = self._place_for_another_python()
@@ -181,13 +181,13 @@ class Setup:
             self.plan = self.make_plan()
         contents.install(self.plan, self.users)  # This also puts back what a failed build was to replace.
 
-    def _try_imports(self, contents: Contents) -> list[Failure]:
+    def _try_imports(self, contents: Contents) -> list[FailedImport]:
         required = self.project.required_imports()
         supplied = {it.name for it in self.plan.decisions if it.action == "supplied"}  # Only old code gets those.
         names = {it.module for it in required if known.distribution_of(it.module) not in supplied}
         modules = sorted({name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1)})
         at_start = [f"{it.module}." for it in required if it.at_start]
-        failures: dict[str, list[Failure]] = {}
+        failures: dict[str, list[FailedImport]] = {}
 
         def attempt() -> list[str]:
             self.uv.say("Importing the project's dependencies")

@@ -16,7 +16,7 @@ from ..source.model import Name
 from . import commands
 
 
-class Failure(NamedTuple):
+class FailedImport(NamedTuple):
     module: str
     error: str
     #: The module itself is not there, which the plan has said already.
@@ -24,7 +24,7 @@ class Failure(NamedTuple):
     traceback: str
 
 
-def failed_imports(python: Path, modules: list[str], scratch: Path, say: commands.Say) -> list[Failure]:
+def failed_imports(python: Path, modules: list[str], scratch: Path, say: commands.Say) -> list[FailedImport]:
     answer = scratch / "failures.json"
     command = [python, "-I", "-c", f"from {__name__} import main; main()", answer, *modules]
     # It leaves the bytecode behind, which spares the program's first run.
@@ -33,15 +33,15 @@ def failed_imports(python: Path, modules: list[str], scratch: Path, say: command
     )
     if done.returncode:
         raise SetupError(f"the new environment's Python does not work: {done.stderr.strip()[-600:]}")
-    return [Failure(*fields) for fields in json.loads(answer.read_text())]
+    return [FailedImport(*fields) for fields in json.loads(answer.read_text())]
 
 
 def main() -> None:
     Path(sys.argv[1]).write_text(json.dumps(isolated.call_past_fatal_imports(import_each, sys.argv[2:])))
 
 
-def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
-    failures: list[Failure] = []
+def import_each(importer: Importer, modules: list[str]) -> list[FailedImport]:
+    failures: list[FailedImport] = []
     for module in modules:
         if any(module.startswith(f"{it.module}.") for it in failures):
             continue
@@ -51,5 +51,5 @@ def import_each(importer: Importer, modules: list[str]) -> list[Failure]:
         except Exception as error:
             is_absent = isinstance(error, ModuleNotFoundError) and not parent and error.name == module
             message = summary(error).replace(sys.prefix, "ENV")  # The draft's path is about to change.
-            failures.append(Failure(module, message, is_absent, traceback.format_exc()))
+            failures.append(FailedImport(module, message, is_absent, traceback.format_exc()))
     return failures

@@ -24,7 +24,7 @@ _WITHHELD = ("COMPATSHIM_STRICT", "COMPATSHIM_RUN", "PYTHONOPTIMIZE", "PYTHONINS
 _running: set[int] = set()
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     answer: Any = None
     #: How the process ended, if it did not end well.
     failure: str = ""
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     importing: str = ""
 
 
-def call(job: Callable[..., Any], *arguments: Any, seconds: float, variables: dict[str, str]) -> Outcome:
+def call(job: Callable[..., Any], *arguments: Any, seconds: float, variables: dict[str, str]) -> Reply:
     environment = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
     search_path = [*map(os.path.abspath, sys.path), str(Path(__file__).parents[2])]
     with tempfile.TemporaryDirectory(prefix="compatshim-") as name:
@@ -51,12 +51,12 @@ def call(job: Callable[..., Any], *arguments: Any, seconds: float, variables: di
             )
         failure = _wait(process, seconds)
         if not failure and (folder / worker.ANSWER).exists():
-            return Outcome(pickle.loads((folder / worker.ANSWER).read_bytes()))
+            return Reply(pickle.loads((folder / worker.ANSWER).read_bytes()))
         failure = failure or "exited before it had finished"
         if process.returncode > 0 and (lines := (folder / "output").read_text(errors="replace").strip().splitlines()):
             failure += f": {lines[-1][:300]}"
         importing = folder / worker.IMPORTING
-        return Outcome(None, failure, importing.read_text() if importing.exists() else "")
+        return Reply(None, failure, importing.read_text() if importing.exists() else "")
 
 
 def call_past_fatal_imports(job: Callable[..., Any], *arguments: Any, **variables: str) -> Any:

@@ -38,7 +38,7 @@ def at(era: str, reason: str) -> Dated:
 
 def find_era(project: Project, release_days: ReleaseDays | None = None) -> Dated | None:
     """Returns None where nothing suggests that the project is old."""
-    history = history_of(project.folder, project.code.files)
+    history = history_of(project)
     stated = evidence.stated(project)
     firm = [
         *evidence.newest_name(project, in_reach=True),

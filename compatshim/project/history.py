@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Iterable, NamedTuple
 
 from .evidence import FIRST_DAY
+from .project import Project
 
+_CHANGE = re.compile(r"(?P<added>\d+)\t\d+\t(?:\0(?P<renamed_from>[^\0]+)\0)?(?P<file>[^\0]+)\0")
 _A_YEAR = timedelta(days=365)
 #: A commit that adds fewer lines repairs something, and says nothing of the release that the code was run on.
 _LINES_OF_WORK = 10
@@ -27,20 +29,26 @@ class History(NamedTuple):
     what: str
 
 
-def history_of(folder: Path, files: Iterable[str]) -> History | None:
-    return _from_git(folder) or _from_dates_of(files)
+def history_of(project: Project) -> History | None:
+    """Goes by the files that use torch or that the main script imports, since another part may be years older."""
+    code = project.code
+    files = [file for file, text in code.texts.items() if b"torch" in text or os.path.realpath(file) in project.reached]
+    files = files or code.files
+    return _from_git(project.folder, set(map(project.label, files))) or _from_dates_of(files)
 
 
-def _from_git(folder: Path) -> History | None:
+def _from_git(folder: Path, files: set[str]) -> History | None:
     # A downloaded .git/config can name programs for checking signatures and for comparing files.
-    log = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--format=%x00%ad", "--date=short"]
-    has_scripts = bool(_git(folder, *log, "-1", "--", "*.py"))
-    paths = ["--", "*.py" if has_scripts else "*.ipynb"]
+    log = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--format=%x01%ad", "--date=short"]
+    paths = ["--", "*.py" if any(file.endswith(".py") for file in files) else "*.ipynb"]
     commits = []
     if _git(folder, "rev-parse", "--is-shallow-repository").strip() == "false":
-        for entry in _git(folder, *log, "--numstat", "-M", *paths).split("\0")[1:]:
-            added = sum(map(int, re.findall(r"^(\d+)\t", entry, re.MULTILINE)))
-            commits.append((_plausible(date.fromisoformat(entry[:10])), added))
+        for entry in _git(folder, *log, "--numstat", "-z", "-M", "--relative", *paths).split("\1")[1:]:
+            changes = [it for it in _CHANGE.finditer(entry) if it["file"] in files]
+            files.update(it["renamed_from"] for it in changes if it["renamed_from"])
+            if changes:
+                added = sum(int(it["added"]) for it in changes)
+                commits.append((_plausible(date.fromisoformat(entry[:10])), added))
     if commits:
         commits.sort()
         begun, middle, nearly_done = (_day_by_which(commits, share) for share in (0.1, 0.5, 0.9))

@@ -76,16 +76,16 @@ def test_late_repairs_move_nothing_and_late_work_only_the_limit(project):
     commit(project, {"train.py": CODE}, "2019-06-01")
     commit(project, {"train.py": CODE + "# A typo.\n"}, "2024-03-01")
     assert dated(project.path) == ("2019-06-01", ("0.1", "1.1"))
-    commit(project, {"more.py": "y = 2\n" * 12}, "2024-03-02")
+    commit(project, {"more.py": "import torch\n" * 12}, "2024-03-02")
     assert dated(project.path) == ("2019-06-01", ("0.1", "2.2"))
 
 
 def test_a_shallow_clone_gives_only_an_upper_limit(project, tmp_path):
     commit(project, {"train.py": CODE}, "2024-03-01")
-    commit(project, {"train.py": CODE + "y = 1"}, "2025-03-01")
+    commit(project, {"train.py": CODE + "y = 1"}, "2025-03-05")
     subprocess.run(["git", "clone", "--depth=1", project.path.as_uri(), tmp_path / "clone"], check=True)
     assert dated(project.path)[1] == ("1.7", "2.2")
-    assert dated(tmp_path / "clone") == ("2025-03-01", ("0.1", "2.6"))
+    assert dated(tmp_path / "clone") == ("2025-03-05", ("0.1", "2.6"))
 
 
 def test_another_pin_is_only_a_lower_limit(project):
@@ -102,3 +102,11 @@ def test_an_archive_is_dated_by_its_files_and_a_fresh_copy_is_not(project):
     assert dated(project.path) is None
     os.utime(script, (0, datetime(2020, 6, 1, 12).timestamp()))
     assert dated(project.path) == ("2020-06-01", ("0.1", "1.5"))
+
+
+def test_the_history_follows_the_files_that_use_torch_through_a_move(project):
+    commit(project, {"older/model.py": "import tensorflow\n" * 200}, "2018-02-01")
+    commit(project, {"model.py": CODE}, "2019-06-01")
+    (project.path / "model.py").unlink()
+    commit(project, {"newer/model.py": CODE}, "2022-01-01")
+    assert dated(project.path)[0] == "2019-06-01"

@@ -22,7 +22,8 @@ class Operator:
         self.written = (0,) if in_place else (3, 4) if name == "instance_norm" else ()
         self.lacks_kernel: dict[Any, bool] = {}
         # This one cannot be tried: the missing kernel aborts the process.
-        self.aborts_on = [torch.bfloat16] * (name == "adaptive_avg_pool3d" and torch.__version__.startswith("1.8."))
+        aborts = name == "adaptive_avg_pool3d" and torch.__version__.startswith("1.8.")
+        self.aborts_on = [torch.bfloat16] if aborts else []
 
     def half_dtype(self, operands: list[Any]) -> Any:
         """The one 16-bit dtype of a CPU call. Mixed dtypes are the caller's mistake, or work already."""
