@@ -38,6 +38,7 @@ def _run_data_parallel_on_one_device(changes: Changes) -> None:
     changes.wrap(nn.DataParallel, "forward", when=_came_from_a_gpu, fix=_forward_on_target)
     # Without the shim, no devices is what makes it call its module directly.
     changes.replace(nn.DataParallel, "__getstate__", lambda self: {**_state_of(self), "device_ids": []})
+    changes.replace(parallel._functions, "_streams", [None])  # torch makes room for as many as it finds GPUs.
     answer(changes, parallel._functions.Scatter, "apply", _scatter)
     answer(changes, parallel._functions.Gather, "apply", _gather)
     answer(changes, parallel, "data_parallel", _call_module)
@@ -120,21 +121,33 @@ def _over_gloo(arguments: dict[str, Any]) -> None:
     _without("device_id")(arguments)
 
 
+class _SumOfRanks(torch.autograd.Function):
+    """torch has deprecated its own differentiable sum, and older releases lack the successor."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Any, group: Any) -> Any:
+        ctx.group, total = group, values.clone(memory_format=torch.contiguous_format)
+        distributed.all_reduce(total, group=group)
+        return total
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Any) -> tuple[Any, None]:
+        return _SumOfRanks.apply(gradient, ctx.group), None
+
+
 def _sync_batch_norm(stock: Any, self: Any, input: Any) -> Any:
     """torch shares the statistics between ranks on a GPU only."""
     group = self.process_group or distributed.group.WORLD
     if not (self.training and distributed.is_initialized() and distributed.get_world_size(group) > 1):
         return nn.modules.batchnorm._BatchNorm.forward(self, input)
-    from torch.distributed.nn.functional import all_reduce
-
     self._check_input_dim(input)
     axes, per_channel = [0, *range(2, input.dim())], [-1] + [1] * (input.dim() - 2)
     values = input.to(torch.promote_types(input.dtype, torch.float32))
     count = torch.tensor(input.numel() // input.shape[1])
     distributed.all_reduce(count, group=group)
-    mean = all_reduce(values.sum(axes), group=group) / count
+    mean = _SumOfRanks.apply(values.sum(axes), group) / count
     centred = values - mean.view(per_channel)
-    variance = all_reduce(centred.square().sum(axes), group=group) / count
+    variance = _SumOfRanks.apply(centred.square().sum(axes), group) / count
     if self.track_running_stats:
         with torch.no_grad():
             self.num_batches_tracked += 1

@@ -136,7 +136,7 @@ FACTS = [
                 "torchtext_fields",
                 fault="torchtext moved `Field` and its like to `torchtext.legacy` in 0.9, and removed them in 0.12.",
                 why="They are a whole data pipeline, and the release that has them still installs.",
-                remedy="Install the last pure-Python release. It has them in `torchtext.data`, without `legacy`:",
+                remedy="Install the last pure-Python release, which compatshim also serves as `torchtext.legacy`:",
                 action=Install(f"torchtext=={_TORCHTEXT}"),
                 symptoms=(
                     r"torchtext\.legacy'|'(Field|BucketIterator|TabularDataset)' from 'torchtext",

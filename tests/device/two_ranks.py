@@ -6,6 +6,19 @@ import torch
 from torch import distributed, nn
 
 
+class Unwrapping(nn.parallel.DistributedDataParallel):
+    """A subclass in the manner of mmcv's, which prepares its own batches."""
+
+    def scatter(self, inputs, kwargs, device_ids):
+        return [tuple(it["data"] for it in inputs)], [kwargs]
+
+    def train_step(self, *inputs):
+        self._sync_params()
+        if self.device_ids:
+            (inputs,), _ = self.scatter(inputs, {}, self.device_ids)
+        return self.module(*inputs)
+
+
 def main(rank):
     assert torch.cuda.is_available()
     torch.cuda.set_device(rank)
@@ -20,6 +33,9 @@ def main(rank):
     want.pow(3).sum().backward()
     pairs = (out, want[mine]), (part.grad, x.grad[mine]), (shared.weight.grad * 2, whole.weight.grad)
     assert all(torch.allclose(*pair, atol=1e-4) for pair in [*pairs, (shared.running_var, whole.running_var)])
+    unwrapping = Unwrapping(nn.BatchNorm1d(3).cuda(rank).eval(), [rank])
+    unwrapping.module.running_mean += rank
+    assert torch.allclose(unwrapping.train_step({"data": x}), x, atol=1e-4) and unwrapping(x).shape == x.shape
     distributed.barrier()
     distributed.destroy_process_group()
     os._exit(0)  # A gloo thread can abort Python's shutdown: pytorch/pytorch#190489.
