@@ -23,7 +23,7 @@ _OF_DATA = re.compile(
     r"|Found (0|no valid) file"
 )
 _OF_THE_MACHINE = re.compile(
-    r"MemoryError|out of memory|No space left|SIGKILL|PermissionError|cannot open shared object file"
+    r"MemoryError|out of memory|allocate memory|No space left|SIGKILL|PermissionError|cannot open shared object file"
     r"|CUDA|NVIDIA|\bGPUs?\b"
 )
 
@@ -52,6 +52,8 @@ class Failure:
         #: The error's first line, and its first few.
         self.error, self.message = lines[at].strip()[:400], "\n".join(lines[at : at + 12])
         self.frames = _frames_in(self.chain[0])
+        if self.error.endswith(":"):  # The message starts on the next line.
+            self.error = " ".join(self.message.split())[:400]
         self.missing_name = "".join(row_symptoms.missing_names(self.error)[:1])
         self.missing_module = self.missing_name if "No module named" in self.error else ""
         inner = [f"{Path(frame.file).name} {frame.function}" for frame in self.frames[-1:]]

@@ -169,11 +169,15 @@ class Survey:
     def _keep_an_old_wheel(self, need: Need) -> bool:
         specifier = self.beyond(need.name) if need.name in self.rejected else str(need.specifier)
         for day in [None] if need.pin and need.name not in self.rejected else self.days:
+            found = []
             for python in [self.python.minor, *_OLD_PYTHONS]:
-                if found := self.uv.newest({need.name: specifier}, day, wheels=True, python_version=python):
-                    wheel_for = "" if python == self.python.minor else python
-                    self.kept[need.name] = Kept(found[need.name], need.extras, self._why_rejected(need.name), wheel_for)
-                    return True
+                releases = self.uv.newest({need.name: specifier}, day, wheels=True, python_version=python)
+                found += [(release, python) for release in releases.values()]
+            if found:
+                release, python = max(found, key=lambda it: Version(it[0].version))
+                wheel_for = "" if python == self.python.minor else python
+                self.kept[need.name] = Kept(release, need.extras, self._why_rejected(need.name), wheel_for)
+                return True
         return False
 
     def _move(self, need: Need, reason: str) -> None:
