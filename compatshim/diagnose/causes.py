@@ -90,8 +90,10 @@ def _moves_for(failure: Failure, distributions: dict[str, str]) -> list[Move]:
         return []
     callers = [frame for frame in failure.frames if distributions.get(frame.library) not in _FIXED]
     callers = [frame for frame in callers if frame.library or not re.search(r"^<|[/\\]python3[^/\\]*[/\\]", frame.file)]
-    user = distributions.get(callers[-1].library) if callers else None
     provider = distributions.get(failure.missing_name.partition(".")[0]) if "." in failure.missing_name else None
+    while callers and callers[-1].function == "__getattr__":  # It only reports what its caller has asked for.
+        provider = distributions.get(callers.pop().library, provider)
+    user = distributions.get(callers[-1].library) if callers else None
     moves = [Move(user)] if user else []
     if provider and provider not in _FIXED:
         moves += [Move(provider, later=False), Move(provider)]
@@ -105,7 +107,10 @@ def whose_fault(failure: Failure) -> tuple[str, list[Change]]:
         return "era", []
     if _OF_THE_MACHINE.search(failure.error):
         return "machine", changes
-    is_about_a_release = failure.missing_name or failure.is_in_an_import_of_a_library or failure.is_in_a_build
+    lacks_a_library = "." not in failure.missing_name or known.distribution_of(failure.missing_name)
+    is_about_a_release = (
+        (failure.missing_name and lacks_a_library) or failure.is_in_an_import_of_a_library or failure.is_in_a_build
+    )
     if changes or is_about_a_release or "SIGSEGV" in failure.error:
         return "uncovered", changes
     return "data" if any(_OF_DATA.search(Failure(text).error) for text in failure.chain) else "program", []

@@ -35,6 +35,7 @@ PACKAGES = [
     Package("lightning"),
     Package("transformers"),
     Package("timm"),
+    Package("bitsandbytes"),
     Package("torchtext"),
     Package("dgl"),
     Package("mmcv"),

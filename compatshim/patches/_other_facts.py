@@ -23,7 +23,6 @@ def _each(names: str, **facts: Any) -> list[Facts]:
 FACTS = [
     Facts("apex", other_names=("nvidia-apex",), supplied="`apex` on the index is not NVIDIA's"),
     Facts("basicsr", unpacks_with_torch=True),
-    Facts("bitsandbytes", replacement=Replacement("<0.51", "0.51.*", "it needs an old triton, and a GPU")),
     Facts("cloudpickle", moved="it reads bytecode, which changes with every Python"),
     Facts("compatshim", dropped="this very copy is installed instead"),
     Facts("datasets", undeclared=("<2.14.6", "fsspec<2023.9")),
