@@ -1,18 +1,52 @@
-"""Lists the calls whose replay differs from an old release's recording, a line for each function and kind.
+"""Lists the calls whose replay under an era differs from the old release's recording.
 
-python compare.py RECORDING.jsonl REPLAY.jsonl [--kind raises] [--show GLOB] [--all]
+python compare.py ERA RECORDING.jsonl STOCK.jsonl REPLAY.jsonl [--show REGEX] [--all] [--recount]
+
+Each difference has a verdict:
+  spoiled   today's release gives the old outcome without the shim, and under the era it does not
+  third     the outcome is neither the old one nor today's
+  today     the outcome is today's
+  raises    the call raises
 """
 
 import argparse
 import collections
-import fnmatch
 import json
 import math
 import re
 from pathlib import Path
+from typing import NamedTuple
 
-KINDS = ["raises", "shape", "dtype", "values", "layout"]
+ASPECTS = ["result", "writes", "aliases", "random", "tracked_result", "gradients", "strides"]
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
+TOLERANCE = 1e-4
+
+
+class Difference(NamedTuple):
+    call: str
+    verdict: str
+    aspect: str
+    kind: str
+    old: object
+    new: object
+
+    def __str__(self):
+        """The text in which the patterns of exceptions.txt are searched for."""
+        return f"{self.call} => {self.verdict} {self.aspect} {self.kind}"
+
+
+class Excuse(NamedTuple):
+    """A line of exceptions.txt. `counts` says how many differences it explains for each recording."""
+
+    reason: str
+    line: str
+    counts: dict
+    pattern: re.Pattern
+
+    def explains(self, difference):
+        if difference.verdict == "spoiled" or (difference.verdict == "third" and "third" not in self.pattern.pattern):
+            return False
+        return bool(self.pattern.search(str(difference)))
 
 
 def read(path):
@@ -20,88 +54,126 @@ def read(path):
         return {outcome["call"]: outcome for outcome in map(json.loads, file)}
 
 
-def same_number(old, new, tolerance):
-    if isinstance(old, (int, float)) and isinstance(new, (int, float)):
-        both_nan = math.isnan(old) and math.isnan(new)
-        return both_nan or math.isclose(old, new, rel_tol=tolerance, abs_tol=tolerance / 10)
-    return old == new
-
-
-def difference(old, new):
-    """The first of KINDS in which two summaries differ, or None."""
+def mismatch(old, new):
+    """Returns "shape", "dtype" or "values" for two summaries that differ, else None."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in "shape", "dtype":
             if old[key] != new[key]:
                 return key
-        if not all(same_number(a, b, 1e-4) for a, b in zip(old["values"], new["values"])):
-            return "values"
-        return "layout" if old["contiguous"] and not new["contiguous"] else None
+        return mismatch(old["values"], new["values"])
     if isinstance(old, list) and isinstance(new, list):
-        found = [kind for kind in map(difference, old, new) if kind]
-        return "shape" if len(old) != len(new) else min(found, key=KINDS.index, default=None)
-    return None if same_number(old, new, 1e-4) else "values"
+        return "shape" if len(old) != len(new) else next(filter(None, map(mismatch, old, new)), None)
+    if isinstance(old, (int, float)) and isinstance(new, (int, float)):
+        is_close = math.isclose(old, new, rel_tol=TOLERANCE, abs_tol=TOLERANCE / 10)
+        return None if is_close or (math.isnan(old) and math.isnan(new)) else "values"
+    return None if old == new else "values"
 
 
-def function_of(call):
-    """`Tensor.add` for `floats.add(1)`, `torch.nn.Linear` for a layer, and the symbol for an operator."""
-    operator = re.fullmatch(r"\(.*\) (\S+) \(.*\)|([-~])\w+", call)
-    if operator:
-        return f"operator {operator[1] or operator[2]}"
-    name = re.match(r"[\w.]+", call)[0]
-    return name if name.startswith("torch.") or "." not in name else "Tensor." + name.partition(".")[2]
+def error_of(outcome, aspect):
+    is_tracked = aspect in ("tracked_result", "gradients")
+    return outcome.get("raised") or (outcome.get("gradients_raised") if is_tracked else None)
 
 
-def known_exceptions():
-    """(reason, pattern) pairs; a pattern is searched for in `call => kind: error`."""
+def kind_of_difference(old, new, aspect):
+    """Returns the error that `new` holds for that aspect, or how it differs from `old`, or None."""
+    error = error_of(new, aspect)
+    if error:
+        return error
+    if aspect == "strides":  # It does no harm if a result has become contiguous.
+        return "layout" if any(was and not now for was, now in zip(old[aspect], new[aspect])) else None
+    return mismatch(old[aspect], new.get(aspect))
+
+
+def verdict_on(old, stock, new, aspect):
+    if not kind_of_difference(old, stock, "result") and not kind_of_difference(old, stock, aspect):
+        return "spoiled"
+    if error_of(new, aspect):
+        return "raises"
+    if aspect == "strides" or stock.get(aspect) == new.get(aspect):
+        return "today"
+    return "third" if aspect not in stock or kind_of_difference(stock, new, aspect) else "today"
+
+
+def differences(recording, stock, replay):
+    """Yields the gravest difference of each call."""
+    crashed = {"raised": "crashed"}
+    for call, old in recording.items():
+        today, new = stock.get(call, crashed), replay.get(call, crashed)
+        found = []
+        for aspect in ASPECTS:
+            kind = aspect in old and kind_of_difference(old, new, aspect)
+            if kind:
+                verdict = verdict_on(old, today, new, aspect)
+                found.append(Difference(call, verdict, aspect, kind, old[aspect], new.get(aspect)))
+        if found:
+            yield next((it for it in found if it.verdict == "spoiled"), found[0])
+
+
+def read_excuses():
     reason = ""
     for line in EXCEPTIONS.read_text().splitlines():
         if line.startswith(" "):
-            yield reason, re.compile(line.strip())
+            counts, _, pattern = line.strip().partition("] ")
+            pairs = [entry.split("=") for entry in counts.lstrip("[").split()]
+            yield Excuse(reason, line, {name: int(count) for name, count in pairs}, re.compile(pattern))
         elif line and not line.startswith("#"):
             reason = line
 
 
-def differences(recording, replay):
-    for call, old in recording.items():
-        new = replay.get(call, {"raised": "crashed"})
-        kind = "raises" if "raised" in new else difference(old["gave"], new["gave"])
-        if kind:
-            yield call, kind, old["gave"], new.get("raised", new.get("gave"))
+def recount(name, excuses, explained):
+    """Writes this run's counts into exceptions.txt."""
+    text = EXCEPTIONS.read_text()
+    for excuse in excuses:
+        counts = {**excuse.counts, name: explained[excuse.line]}
+        listed = " ".join(f"{name}={count}" for name, count in sorted(counts.items()) if count)
+        text = text.replace(f"{excuse.line}\n", f"  [{listed}] {excuse.pattern.pattern}\n")
+    EXCEPTIONS.write_text(text)
 
 
 def brief(summary):
     if isinstance(summary, dict):
-        values = [round(value, 3) for value in summary["values"][:6]]
-        return f"{summary['dtype'][6:]}{summary['shape']}{values}".replace(" ", "")
-    return "(" + ", ".join(map(brief, summary[:3])) + ")" if isinstance(summary, list) else str(summary)
+        return f"{summary['dtype'][6:]}{summary['shape']}{brief(summary['values'])}".replace(" ", "")
+    if isinstance(summary, list):
+        return f"[{', '.join(map(brief, summary[:8]))}]"
+    return f"{summary:.4g}" if isinstance(summary, float) else str(summary)
+
+
+def form_of(call):
+    """The call without its numbers and tensors, so that like calls are listed once."""
+    return re.sub(r"made\(.*?'\)|-?[\d.]*\d", "", call) if "made(" in call else re.sub(r"\(.*", "", call)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recording")
-    parser.add_argument("replay")
-    parser.add_argument("--kind", choices=KINDS)
-    parser.add_argument("--show", metavar="GLOB", help="list every differing call of these functions")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("name", help="what the recording is called in the counts of exceptions.txt")
+    parser.add_argument("outcomes", nargs=3, help="the old release's, stock's, and those under the era")
+    parser.add_argument("--show", metavar="REGEX", help="list every difference that matches")
     parser.add_argument("--all", action="store_true", help="also list what exceptions.txt explains")
+    parser.add_argument("--recount", action="store_true", help="write the counts into exceptions.txt")
     options = parser.parse_args()
-    recording = read(options.recording)
-    exceptions = [] if options.all else list(known_exceptions())
-    groups, explained = collections.defaultdict(list), collections.Counter()
-    for call, kind, old, new in differences(recording, read(options.replay)):
-        error = new if kind == "raises" else ""
-        reason = next((why for why, pattern in exceptions if pattern.search(f"{call} => {kind}: {error}")), None)
-        if reason:
-            explained[reason] += 1
-        elif options.kind in (None, kind) and fnmatch.fnmatch(function_of(call), options.show or "*"):
-            key = call if options.show else (function_of(call), kind, error[:40])
-            groups[key].append(f"{kind:6} {call}: {brief(old)} -> {brief(new)}")
-    for lines in groups.values():
-        print(f"{len(lines):4} {lines[0]}")
-    for reason, count in explained.most_common():
-        print(f"{count:4} explained: {reason}")
+    recording, stock, replay = map(read, options.outcomes)
+    excuses = [] if options.all else list(read_excuses())
+    groups, explained, verdicts = collections.defaultdict(list), collections.Counter(), collections.Counter()
+    for difference in differences(recording, stock, replay):
+        verdicts[difference.verdict] += 1
+        excuse = next((it for it in excuses if it.explains(difference)), None)
+        if excuse:
+            explained[excuse.line] += 1
+        elif re.search(options.show or "", str(difference)):
+            form = difference.call if options.show else form_of(difference.call)
+            groups[form, difference.verdict, difference.aspect, difference.kind[:40]].append(difference)
+    for found in groups.values():
+        print(f"{len(found):4} {found[0]}: {brief(found[0].old)} -> {brief(found[0].new)}")
+    if options.recount:
+        recount(options.name, excuses, explained)
+    miscounted = [it for it in excuses if it.counts.get(options.name, 0) != explained[it.line] and not options.recount]
+    for excuse in miscounted:
+        print(f"This exception explains {explained[excuse.line]} differences for {options.name}: {excuse.line}")
+    without_shim = sum(1 for _ in differences(recording, stock, stock))
     unexplained = sum(map(len, groups.values()))
-    print(f"{len(recording)} calls, {sum(explained.values())} explained, {unexplained} others differ")
-    return 1 if unexplained else 0
+    print(f"{len(recording)} calls; {without_shim} differ without the shim, and under the era {dict(verdicts)}")
+    print(f"{unexplained} differences are not explained")
+    return 1 if unexplained or miscounted else 0
 
 
 if __name__ == "__main__":
