@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
+from compatshim import Changes
 from compatshim.engine import caller, reporting, usage
 from compatshim.era.deferred import deferred
 
@@ -13,70 +13,85 @@ from ._tensors import is_eager
 torch = deferred("torch", globals())
 
 BEHAVIOUR = "torch.era.step_between_backward_passes"
-#: After this many backward passes without a stale weight, the program is taken to have none and is not slowed further.
-MOST_CHECKS = 50
 
-#: When each parameter was last stepped, on the clock of autograd's nodes, by the address of its data.
+#: When each parameter was last stepped, on the clock of autograd's nodes, by the address of its memory.
 _stepped_at: dict[int, int] = {}
-_checks_left = MOST_CHECKS
+_has_warned = False
 
 
 def step(stock: Any, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
+    """Make a step that leaves the parameters' counts of writes as they were."""
     parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
-    if _checks_left:
-        now = (torch.ones((), requires_grad=True).view(())).grad_fn if torch.is_grad_enabled() else None
-        if hasattr(now, "_sequence_nr"):
-            _stepped_at.update({it.data_ptr(): now._sequence_nr() for it in parameters if it.grad is not None})  # type: ignore[union-attr]
-    if not hasattr(torch._C._autograd, "_unsafe_set_version_counter"):
-        return _step_on_aliases(stock, optimizer, args, kwargs)
     versions = [parameter._version for parameter in parameters]
-    try:
-        return stock(optimizer, *args, **kwargs)
-    finally:
+    if hasattr(torch._C._autograd, "_unsafe_set_version_counter"):
+        result = stock(optimizer, *args, **kwargs)
         _set_versions(parameters, versions)
+    else:
+        result = _step_on_aliases(stock, optimizer, args, kwargs)
+    if not _has_warned and is_eager():
+        _note_the_time([it for it in parameters if it.grad is not None and it.layout is torch.strided])
+    return result
 
 
-def check_before_backward(stock: Any, outputs: Any, *args: Any, **kwargs: Any) -> Any:
-    if _checks_left and _stepped_at and is_eager():
-        return partial(_check_then, partial(stock, outputs, *args, **kwargs), outputs)
-    return None
+def watch_backward_passes(changes: Changes) -> None:
+    """Warn of the first backward pass that uses a stepped weight, whoever starts it."""
+
+    def is_stale(*args: Any, **kwargs: Any) -> bool:
+        if _has_warned or not _stepped_at or not is_eager():
+            return False
+        return _uses_stepped_weights(args[0] if args else kwargs.get("tensors", kwargs.get("outputs")))
+
+    for name in "backward", "grad":
+        changes.wrap(torch.autograd, name, when=is_stale, fix=_warn_and_go_on, notes_use=False)
 
 
-def _check_then(backward: Any, outputs: Any) -> Any:
-    global _checks_left
-    _checks_left -= 1
-    if _uses_stepped_weights([outputs] if isinstance(outputs, torch.Tensor) else outputs):
-        _checks_left = 0
-        usage.record(BEHAVIOUR)
-        reporting.warn(
-            f"{caller.place()}: an optimizer has stepped since the forward pass of this backward pass, so its "
-            "gradients are wrong: they use the stepped weights. torch 1.4 did so too, and the era repeats it."
-        )
-    return backward()
+def _warn_and_go_on(stock: Any, /, *args: Any, **kwargs: Any) -> Any:
+    global _has_warned
+    _has_warned = True
+    usage.record(BEHAVIOUR)
+    reporting.warn(
+        f"{caller.place()}: an optimizer has stepped since the forward pass of this backward pass, so its "
+        "gradients are wrong: they use the stepped weights. torch 1.4 did so too, and the era repeats it."
+    )
+    return stock(*args, **kwargs)
+
+
+def _note_the_time(parameters: list[Any]) -> None:
+    with torch.enable_grad():
+        newest_node = torch.ones((), requires_grad=True).view(()).grad_fn
+    if hasattr(newest_node, "_sequence_nr"):
+        _stepped_at.update(dict.fromkeys(map(_address, parameters), newest_node._sequence_nr()))
 
 
 def _uses_stepped_weights(outputs: Any) -> bool:
     latest = max(_stepped_at.values())
-    waiting = [output.grad_fn for output in outputs] if isinstance(outputs, (list, tuple)) else []
-    seen = set()
+    outputs = outputs if isinstance(outputs, (list, tuple)) else [outputs]
+    waiting = [getattr(output, "grad_fn", None) for output in outputs]
+    seen = {None}
     while waiting:
         node = waiting.pop()
-        if node is None or node in seen:
+        if node in seen:
             continue
         seen.add(node)
-        waiting += [following for following, _ in node.next_functions]
-        made_at = node._sequence_nr()
-        if made_at < latest and any(made_at < _stepped_at.get(it.data_ptr(), 0) for it in _saved_tensors(node)):
+        waiting += [following for following, _ in node.next_functions]  # type: ignore[union-attr]
+        made_at = node._sequence_nr()  # type: ignore[union-attr]
+        if made_at < latest and any(made_at < _stepped_at.get(_address(it), 0) for it in _saved_tensors(node)):
             return True
     return False
 
 
 def _saved_tensors(node: Any) -> list[Any]:
     try:
-        saved = [getattr(node, name) for name in dir(node) if name.startswith("_saved_")]
+        saved = [getattr(node, name) for name in dir(node) if name.startswith("_saved_") or name == "saved_tensors"]
     except RuntimeError:  # They are freed or changed, which the backward pass will say.
         return []
-    return [it for it in saved if isinstance(it, torch.Tensor) and it.layout is torch.strided]
+    flat = [it for entry in saved for it in (entry if isinstance(entry, tuple) else [entry])]
+    return [it for it in flat if isinstance(it, torch.Tensor) and it.layout is torch.strided]
+
+
+def _address(tensor: Any) -> int:
+    """Return where the memory starts that the tensor lies in, which is the same for each of its views."""
+    return tensor.data_ptr() - tensor.storage_offset() * tensor.element_size()
 
 
 def _set_versions(parameters: list[Any], versions: list[int]) -> None:

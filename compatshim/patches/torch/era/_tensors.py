@@ -42,3 +42,8 @@ def is_eager() -> bool:
         hasattr(torch, "compiler") and hasattr(torch.compiler, "is_compiling") and torch.compiler.is_compiling()
     )
     return not is_compiling and not torch.jit.is_tracing()
+
+
+def can_look_at(tensor: Any) -> bool:
+    """Tell whether code may branch on a tensor's values without making a device wait."""
+    return tensor.device.type == "cpu" and is_eager()

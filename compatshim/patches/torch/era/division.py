@@ -66,6 +66,8 @@ def floor_divide(stock: Any, input: Any, other: Any, **out: Any) -> Any:
     operands = (int, float, torch.Tensor)
     if not (isinstance(input, torch.Tensor) or isinstance(other, torch.Tensor)):
         return None
+    if stock.__name__ == "ifloordiv" and era_is_before("torch", "1.5"):  # `x //= y` made a new tensor.
+        return runtime.operate("//", input, other)
     has_integers = is_integer_tensor(input) or is_integer_tensor(other)
     if has_integers and (is_float(input) or is_float(other)) and not out and era_is_before("torch", "1.5"):
         return partial(truncated, runtime.operate("/", input, other))  # `/` of that time decides the dtype.

@@ -9,10 +9,7 @@ from compatshim import Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall, OnOperator, OnStore
-from compatshim.era.wrapping import (
-    era_is_before,
-    wrap_for_old_objects,
-)
+from compatshim.era.wrapping import wrap_for_old_objects
 
 from ._tensors import both, is_eager, needs_gradient
 
@@ -22,24 +19,13 @@ WRITES = "fill_ zero_ copy_ add_ sub_ mul_ div_ clamp_ normal_ uniform_"
 
 
 def writable_pieces(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
-    """torch keeps the old, unchecked forms for its own recurrent layers."""
     if not (needs_gradient(tensor) and type(tensor) is torch.Tensor and is_eager()):
         return None
-    name = stock.__name__
-    if name == "unbind":
-        return partial(writable_slices, tensor, *args, **kwargs) if era_is_before("torch", "1.5") else None
-    if not args:
-        return None
-    if name == "split" and not isinstance(args[0], int):
-        name = "split_with_sizes"
-    return partial(getattr(torch, f"unsafe_{name}"), tensor, *args, **kwargs)
-
-
-def writable_slices(tensor: Any, dim: int = 0) -> Any:
-    return tuple(piece.squeeze(dim) for piece in tensor.unsafe_split(1, dim)) if tensor.size(dim) else ()
+    return partial(lambda: tuple(map(as_an_ordinary_view, stock(tensor, *args, **kwargs))))
 
 
 def as_an_ordinary_view(output: Any) -> Any:
+    """Let autograd follow writes to this view and its base, as it does for a slice."""
     autograd = torch._C._autograd
     if needs_gradient(output) and output._base is not None and hasattr(autograd, "_set_creation_meta"):
         autograd._set_creation_meta(output, autograd.CreationMeta.DEFAULT)

@@ -35,13 +35,37 @@ def is_scattered(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and value.layout is torch.strided and not value.is_contiguous()
 
 
-def view_or_copy(stock: Any, tensor: Any, *shape: Any, **options: Any) -> Any:
-    """A view of a contiguous tensor, as in `x.t().view(-1)`, was a mistake on every release."""
+def view_of_a_result(stock: Any, tensor: Any, *shape: Any, **options: Any) -> Any:
+    """Take over a `view` that fails on a result with its input's strides. `x.t().view(-1)` was always a mistake."""
     if not is_scattered(tensor) or options or isinstance(shape[0], torch.dtype):
         return None
-    if is_eager() and tensor._base is not None and tensor._base.is_contiguous():
+    if not is_eager():  # A traced graph cannot hold the link.
+        return partial(tensor.reshape_as if stock.__name__ == "view_as" else tensor.reshape, *shape)
+    if (tensor._base is not None and tensor._base.is_contiguous()) or 0 in tensor.stride():
         return None
-    return partial(tensor.reshape_as if stock.__name__ == "view_as" else tensor.reshape, *shape)
+    try:
+        stock(tensor, *shape)
+    except RuntimeError:
+        return partial(view_as_if_contiguous, tensor, lambda contiguous: stock(contiguous, *shape))
+    return None
+
+
+def view_as_if_contiguous(tensor: Any, view: Any) -> Any:
+    if owns_its_memory_alone(tensor):
+        tensor.data = tensor.data.contiguous()
+    if tensor.is_contiguous() or type(tensor) not in (torch.Tensor, torch.nn.Parameter):
+        return view(tensor)
+    from ._linked_view import linked_view
+
+    return linked_view(tensor, view)
+
+
+def owns_its_memory_alone(tensor: Any) -> bool:
+    """Tell whether no view, array or autograd node would notice if the tensor moved."""
+    if not hasattr(torch._C, "_storage_Use_Count") or type(tensor) is not torch.Tensor:
+        return False
+    storage = tensor.untyped_storage()  # This object is the second user.
+    return torch._C._storage_Use_Count(storage._cdata) == 2 and storage.resizable() and not storage.is_shared()
 
 
 def made_contiguous(stock: Any, tensor: Any, args: Any, kwargs: Any) -> Any:
@@ -57,19 +81,29 @@ def contiguous_result(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
     return partial(made_contiguous, stock, input, args, kwargs)
 
 
+def is_out_of_order(value: Any) -> bool:
+    """Tell whether a tensor's rows lie in memory in another order than its indices have."""
+    if not is_scattered(value) or 0 in value.stride():
+        return False
+    strides = [stride for stride, size in zip(value.stride(), value.shape) if size > 1]
+    return strides != sorted(strides, reverse=True)
+
+
+def filled_row_by_row(stock: Any, tensor: Any, args: Any, kwargs: Any) -> Any:
+    rows = tensor.new_empty((*tensor.shape, 2))[..., 0]  # A contiguous tensor would get `normal_`'s other method.
+    return tensor.copy_(stock(rows, *args, **kwargs))
+
+
 def fill_in_order(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
-    if not is_scattered(tensor) or 0 in tensor.stride():
-        return None
-    return partial(lambda: tensor.copy_(stock(tensor.contiguous(), *args, **kwargs)))
+    return partial(filled_row_by_row, stock, tensor, args, kwargs) if is_out_of_order(tensor) else None
 
 
 def initialize_in_order(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
-    fill = fill_in_order(stock, tensor.detach(), *args, **kwargs) if is_scattered(tensor) else None
-    return fill and partial(lambda: (fill(), tensor)[1])
+    return partial(torch.no_grad()(filled_row_by_row), stock, tensor, args, kwargs) if is_out_of_order(tensor) else None
 
 
 def drop_in_order(stock: Any, input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
-    if not (training and is_scattered(input) and input.device.type == "cpu"):
+    if not (training and 0 < p < 1 and is_scattered(input) and input.device.type == "cpu"):
         return None
     mask = partial(stock, torch.ones_like(input, memory_format=torch.contiguous_format), p)
     return partial(lambda: input.mul_(mask()) if inplace else input * mask())
@@ -141,13 +175,13 @@ PATCHES = [
     Behaviour(
         "torch.era.view_of_results",
         changed="1.12",
-        then="`view` works on the result of any operation, as when those were contiguous. It copies where it must.",
+        then="`view` works on the result of any operation, as when those were contiguous.",
         now="More and more results keep their input's strides, so `view` fails on them, as in the top-k "
         "accuracy helper.",
         example="torch.tensor([[2, 0], [1, 3]]).t().sort()[0].view(-1).tolist()",
         old_value="[1, 2, 0, 3]",
         remedy="Write `reshape` for `view`.",
-        rules=[OnCall("torch", "Tensor.view Tensor.view_as", view_or_copy)],
+        rules=[OnCall("torch", "Tensor.view Tensor.view_as", view_of_a_result)],
         finds=[views_a_turned_tensor],
         symptoms=[r"view size is not compatible with input tensor's size and stride"],
     ),

@@ -36,14 +36,28 @@ def shuffle_from_the_global_generator(changes: Changes, torch: Any) -> None:
     wrap_for_old_objects(changes, torch.utils.data.RandomSampler, "__iter__", global_permutation, is_as_of_old)
 
 
+def permutation_from_its_generator(stock: Any, sampler: Any) -> Any:
+    def permutation() -> Any:
+        yield from torch.randperm(len(sampler.data_source), generator=sampler.generator).tolist()
+
+    return iter(list(permutation())) if era_is_before("torch", "1.7") else permutation()
+
+
+def shuffle_once_per_epoch(changes: Changes, torch: Any) -> None:
+    def is_as_of_old(sampler: Any) -> bool:
+        is_a_permutation = not sampler.replacement and sampler.num_samples == len(sampler.data_source)
+        return is_a_permutation and sampler.generator is not None
+
+    sampler = torch.utils.data.RandomSampler
+    wrap_for_old_objects(changes, sampler, "__iter__", permutation_from_its_generator, is_as_of_old)
+
+
 def leave_numpy_unseeded(changes: Changes, torch: Any) -> None:
     worker = torch.utils.data._utils.worker
 
     def start_workers(stock: Any, loader: Any) -> Any:
-        has_numpy, worker.HAS_NUMPY = (
-            worker.HAS_NUMPY,
-            False,
-        )  # Forked workers keep it, and seed only torch and `random`.
+        has_numpy = worker.HAS_NUMPY
+        worker.HAS_NUMPY = False  # Forked workers keep it, and seed only torch and `random`.
         try:
             return stock(loader)
         finally:
@@ -82,5 +96,18 @@ PATCHES = [
         old_value="[684, 684]",
         remedy="Keep today's behaviour: the old one was a fault, but it shaped the paper's results.",
         apply=leave_numpy_unseeded,
+    ),
+    Behaviour(
+        "torch.era.own_generator_stream",
+        since="1.6",
+        changed="1.11",
+        then="A DataLoader with a generator of its own draws one permutation for each epoch.",
+        now="A DataLoader draws a second permutation at the end of each epoch, so later epochs have another order.",
+        example="sampler = torch.utils.data.RandomSampler(range(6), generator=torch.Generator().manual_seed(0))\n"
+        "[list(sampler), list(sampler)][1]",
+        old_value="[2, 4, 0, 3, 1, 5]",
+        remedy="None is needed: the order is as random as it was.",
+        apply=shuffle_once_per_epoch,
+        finds=[Call("torch.utils.data*.DataLoader", keyword="generator")],
     ),
 ]

@@ -9,68 +9,115 @@ from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
-from compatshim.era.wrapping import (
-    run_forward_as_old_code,
-)
+from compatshim.era.wrapping import era_is_before, run_forward_as_old_code
 
-from ._tensors import is_eager, is_integer_tensor
+from ._tensors import can_look_at, is_integer_tensor
 
 torch = deferred("torch", globals())
 
 _TINY = 1e-12
 
 
+def reduction_of(size_average: Any = None, reduce: Any = None, reduction: str = "mean") -> str:
+    """Return the reduction that a loss's three arguments for it stand for."""
+    if size_average is None and reduce is None:
+        return "mean" if reduction == "elementwise_mean" else reduction
+    if reduce is not None and not reduce:
+        return "none"
+    return "mean" if size_average is None or size_average else "sum"
+
+
+def reduced(losses: Any, reduction: str) -> Any:
+    if reduction not in ("none", "sum", "mean"):
+        raise ValueError(f"{reduction} is not a valid value for reduction")
+    return losses if reduction == "none" else getattr(losses, reduction)()
+
+
+def old_log(share: Any) -> Any:
+    if era_is_before("torch", "1.1"):
+        return (share + _TINY).log()
+    return share.masked_fill(share == 0, _TINY).log()
+
+
 def old_binary_cross_entropy(stock: Any, input: Any, target: Any, weight: Any, reduction: str) -> Any:
-    target = target.reshape(input.shape).to(input.dtype)
-    stock(input.detach(), target.detach().clamp(0, 1))  # It refuses what is no probability, as it always did.
-    losses = -(target * (input + _TINY).log() + (1 - target) * (1 - input + _TINY).log())
-    losses = losses if weight is None else losses * weight
-    return losses if reduction == "none" else losses.sum() if reduction == "sum" else losses.mean()
+    target, share = target.reshape(input.shape).to(input.dtype), input.detach()
+    stock(share, target.detach().clamp(0, 1))  # It refuses what is no probability, as it always did.
+    losses = -(target * old_log(share) + (1 - target) * old_log(1 - share))
+    # The old gradient was (x - t) / ((x + tiny) * (1 - x + tiny)), which is the derivative of this.
+    label = target.detach()
+    integral = -((label + _TINY) * (input + _TINY).log() + (1 - label + _TINY) * (1 - input + _TINY).log())
+    losses = losses + (integral - integral.detach())
+    return reduced(losses if weight is None else losses * weight, reduction)
 
 
-def bounded_by_epsilon(
+def bounded_by_epsilon(stock: Any, input: Any, target: Any, weight: Any = None, *args: Any, **kwargs: Any) -> Any:
+    if input.numel() != target.numel() or input.dtype not in (torch.float32, torch.float64):
+        return None
+    if can_look_at(input) and input.min().item() > _TINY * 1e6 and input.max().item() < 1:
+        return None  # Nothing is near the edge.
+    return partial(old_binary_cross_entropy, stock, input, target, weight, reduction_of(*args, **kwargs))
+
+
+def zero_if_nothing_counts(loss_with: Any, target: Any, weight: Any, ignore_index: int) -> Any:
+    """Return the mean loss, or the sum where the mean would divide by a total weight of zero."""
+    counts = target != ignore_index
+    if weight is None and not can_look_at(target):
+        loss = loss_with(reduction="mean")
+        return torch.where(counts.any(), loss, torch.zeros_like(loss))
+    if can_look_at(target):
+        loss = loss_with(reduction="mean")
+        return loss_with(reduction="sum") if loss.isnan() else loss
+    total = weight[target.masked_fill(~counts, 0)].masked_fill(~counts, 0).sum()
+    return loss_with(reduction="sum") / total.masked_fill(total == 0, 1)
+
+
+def mean_of_nothing(
     stock: Any,
     input: Any,
     target: Any,
     weight: Any = None,
     size_average: Any = None,
+    ignore_index: int = -100,
     reduce: Any = None,
     reduction: str = "mean",
+    **options: Any,
 ) -> Any:
-    if input.numel() != target.numel() or input.dtype not in (torch.float32, torch.float64):
+    """Take over a mean over classes. That of an empty batch always was NaN."""
+    if not (is_integer_tensor(target) and target.numel()) or reduction_of(size_average, reduce, reduction) != "mean":
         return None
-    if is_eager() and input.device.type == "cpu" and input.min().item() > _TINY * 1e6 and input.max().item() < 1:
-        return None  # Nothing is near the edge.
-    if size_average is not None or reduce is not None:
-        reduction = "none" if reduce is False else "sum" if size_average is False else "mean"
-    return partial(old_binary_cross_entropy, stock, input, target, weight, reduction)
+    loss_with = partial(stock, input, target, weight, ignore_index=ignore_index, **options)
+    return partial(zero_if_nothing_counts, loss_with, target, weight, ignore_index)
 
 
-def zero_if_all_ignored(stock: Any, input: Any, target: Any, args: Any, kwargs: Any) -> Any:
-    loss = stock(input, target, *args, **kwargs)
-    if loss.dim() > 0 or (loss.device.type == "cpu" and is_eager() and loss.item() == loss.item()):
-        return loss
-    ignored = args[2] if len(args) > 2 else kwargs.get("ignore_index", -100)
-    return torch.where((target != ignored).any(), loss, torch.zeros_like(loss))
-
-
-def mean_of_nothing(stock: Any, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
-    return partial(zero_if_all_ignored, stock, input, target, args, kwargs) if is_integer_tensor(target) else None
-
-
-def without_empty_targets(stock: Any, input: Any, target: Any, args: Any, kwargs: Any) -> Any:
-    """A target of 1 beside a log-probability of 0 adds nothing, to the loss or to a gradient."""
+def without_empty_targets(input: Any, target: Any, reduction: str) -> Any:
     is_empty = target <= 0
     dtype = torch.result_type(input, target)
-    input, target = torch.broadcast_tensors(input.to(dtype), target.to(dtype))
-    return stock(input.masked_fill(is_empty, 0), target.masked_fill(is_empty, 1), *args, **kwargs)
+    log_shares, shares = torch.broadcast_tensors(input.to(dtype), target.to(dtype))
+    losses = torch.kl_div(log_shares.masked_fill(is_empty, 0), shares.masked_fill(shares == 0, 1), 0)
+    losses = losses.masked_fill(is_empty, 0)
+    if reduction == "batchmean":
+        return losses.sum() / input.size(0) if input.dim() else losses.sum()
+    return reduced(losses, reduction)
 
 
-def skip_empty_targets(stock: Any, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
-    position = 3 if stock is torch.nn.functional.kl_div else 1
-    if kwargs.get("log_target") or any(args[position:]) or not torch.result_type(input, target).is_floating_point:
+def skip_empty_targets(
+    stock: Any,
+    input: Any,
+    target: Any,
+    size_average: Any = None,
+    reduce: Any = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Any:
+    if log_target or not torch.result_type(input, target).is_floating_point:
         return None
-    return partial(without_empty_targets, stock, input, target, args, kwargs)
+    if can_look_at(target) and target.is_floating_point() and bool((target > 0).all()):
+        return None
+    return partial(without_empty_targets, input, target, reduction_of(size_average, reduce, reduction))
+
+
+def skip_empty_targets_in_the_operator(stock: Any, input: Any, target: Any, reduction: int = 1, **options: Any) -> Any:
+    return skip_empty_targets(stock, input, target, reduction=("none", "mean", "sum")[reduction], **options)
 
 
 def along_second_dimension(
@@ -87,7 +134,7 @@ def old_cosine(x1: Any, x2: Any, dim: int, eps: float) -> Any:
 
 
 def bound_the_product(stock: Any, x1: Any, x2: Any, dim: int = 1, eps: float = 1e-8) -> Any:
-    is_usual = x1.shape == x2.shape and x1.dtype == x2.dtype and x1.dtype in (torch.float32, torch.float64)
+    is_usual = x1.dim() == x2.dim() and x1.dtype == x2.dtype and x1.dtype in (torch.float32, torch.float64)
     return partial(old_cosine, x1, x2, dim, eps) if is_usual else None
 
 
@@ -104,7 +151,7 @@ PATCHES = [
         "torch.era.saturated_bce",
         changed="1.5",
         changes_values=True,
-        then="Binary cross entropy adds 1e-12 before the logarithm, so a sure mistake costs 27.6.",
+        then="Binary cross entropy takes a probability of 0 for 1e-12, so a sure mistake costs 27.6.",
         now="A sure mistake costs 100 in binary cross entropy.",
         example="round(nn.BCELoss()(torch.zeros(1), torch.ones(1)).item(), 2)",
         old_value="27.63",
@@ -129,7 +176,7 @@ PATCHES = [
         "torch.era.all_targets_ignored",
         changed="1.11",
         changes_values=True,
-        then="The mean cross entropy of a batch whose targets are all ignored is 0.",
+        then="The mean cross entropy of a batch whose targets are all ignored, or have no weight, is 0.",
         now="The mean cross entropy of a batch whose targets are all ignored is NaN.",
         example="nn.CrossEntropyLoss(ignore_index=0)(torch.zeros(2, 3), torch.tensor([0, 0])).item()",
         old_value="0.0",
@@ -161,7 +208,7 @@ PATCHES = [
         remedy="Mask those targets out.",
         rules=[
             OnCall("torch.nn.functional", "kl_div", skip_empty_targets),
-            OnCall("torch", "kl_div", skip_empty_targets),
+            OnCall("torch", "kl_div", skip_empty_targets_in_the_operator),
         ],
         apply=for_layers("KLDivLoss"),
     ),

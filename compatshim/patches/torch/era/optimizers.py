@@ -34,6 +34,11 @@ def wrap_steps(changes: Changes, names: str, fix: Any, when: Any = made_by_old_c
             changes.wrap(optimizer, "step", when=when, fix=fix, notes_use=fix is not _stale_graphs.step)
 
 
+def step_unnoticed_by_autograd(changes: Changes, torch: Any) -> None:
+    wrap_steps(changes, "SGD Adam AdamW Adamax Adagrad Adadelta RMSprop Rprop ASGD SparseAdam", _stale_graphs.step)
+    _stale_graphs.watch_backward_passes(changes)
+
+
 def zero_at_once(gradients: list[Any]) -> None:
     torch._foreach_zero_(gradients)
 
@@ -197,13 +202,7 @@ PATCHES = [
         "first, second = p * p, p * p\nfirst.backward()\noptimizer.step()\nsecond.backward()\np.grad.item()",
         old_value="6.0",
         remedy="Call every `backward` before any `step`, or compute the second loss after the step.",
-        apply=lambda changes, torch: wrap_steps(
-            changes, "SGD Adam AdamW Adamax Adagrad Adadelta RMSprop Rprop ASGD SparseAdam", _stale_graphs.step
-        ),
-        rules=[
-            OnCall("torch", "Tensor.backward", _stale_graphs.check_before_backward),
-            OnCall("torch.autograd", "backward grad", _stale_graphs.check_before_backward),
-        ],
+        apply=step_unnoticed_by_autograd,
         symptoms=[r"modified by an inplace operation: .* (output 0 of (AsStrided|T)Backward0?, )?is at version \d+"],
     ),
     Behaviour(

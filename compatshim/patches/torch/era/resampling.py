@@ -9,9 +9,7 @@ from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
-from compatshim.era.wrapping import (
-    called_by_old_code,
-)
+from compatshim.era.wrapping import called_by_old_code, era_is_before, run_forward_as_old_code
 
 from . import _in_doubt
 
@@ -47,6 +45,25 @@ def recompute_in_layers(changes: Changes, torch: Any) -> None:
             changes.note_use()
 
     changes.wrap(torch.nn.Upsample, "__init__", when=called_by_old_code, fix=construct, notes_use=False)
+
+
+def first_pixel_alone(
+    stock: Any, input: Any, size: Any = None, scale_factor: Any = None, mode: str = "nearest", *args: Any, **kwargs: Any
+) -> Any:
+    """Take over a linear resampling to a side of one pixel."""
+    if not mode.endswith("linear"):
+        return None
+    given = scale_factor if size is None else size
+    sides = given if isinstance(given, (list, tuple)) else [given] * (input.dim() - 2)
+    if size is None:
+        sides = [int(old * factor) for old, factor in zip(input.shape[2:], sides)]
+    if not any(side == 1 and old > 1 for old, side in zip(input.shape[2:], sides)):
+        return None
+    if size is None and min(sides) != max(sides) and not era_is_before("torch", "1.6"):
+        return None  # The other sides were sampled at the exact factor.
+    first = input[(..., *[slice(1) if side == 1 else slice(None) for side in sides])]
+    align_corners = args[0] if args else kwargs.get("align_corners")
+    return partial(torch.nn.functional.interpolate, first, sides, None, mode, align_corners)
 
 
 def scales_by_a_fraction(node: Any, source: Any) -> bool:
@@ -87,5 +104,16 @@ PATCHES = [
         rules=[OnCall("torch.nn.functional", "interpolate upsample", recompute)],
         apply=recompute_in_layers,
         finds=[scales_by_a_fraction],
+    ),
+    Behaviour(
+        "torch.era.single_pixel",
+        changed="1.10",
+        then="A linear resampling to a side of one pixel takes the first pixel.",
+        now="A linear resampling to a side of one pixel takes the centre.",
+        example='F.interpolate(torch.arange(3.0)[None, None], size=1, mode="linear").item()',
+        old_value="0.0",
+        remedy="Pass `align_corners=True`.",
+        rules=[OnCall("torch.nn.functional", "interpolate upsample", first_pixel_alone)],
+        apply=lambda changes, torch: run_forward_as_old_code(changes, torch.nn.Upsample),
     ),
 ]

@@ -49,17 +49,13 @@ def by_largest_keys(weights: Any, count: int, generator: Any) -> Any:
 
 
 def old_multinomial(stock: Any, input: Any, num_samples: int, replacement: bool = False, **options: Any) -> Any:
-    if replacement:
-        draw = by_cumulative_sums if num_samples == 1 else None
+    if (replacement and num_samples == 1) or (not replacement and era_is_before("torch", "1.6")):
+        draw = by_cumulative_sums
+    elif not replacement and era_is_before("torch", "1.8"):
+        draw = by_largest_keys
     else:
-        draw = (
-            by_cumulative_sums
-            if era_is_before("torch", "1.6")
-            else by_largest_keys
-            if era_is_before("torch", "1.8")
-            else None
-        )
-    if draw is None or num_samples < 1 or not (is_on_cpu(input, options) and is_valid(input, num_samples)):
+        return None
+    if num_samples < 1 or not (is_on_cpu(input, options) and is_valid(input, num_samples)):
         return None
     return partial(draw, input, num_samples, options.get("generator"))
 
@@ -102,17 +98,32 @@ def old_geometric(stock: Any, tensor: Any, p: float) -> Any:
     return partial(lambda: tensor.copy_(((1 - uniform()).log() / math.log(p)).floor() + 1))
 
 
+def is_wide(low: Any, high: Any) -> bool:
+    """Tell whether the range took 32 random bits for a number then, and takes 64 today."""
+    return isinstance(low, int) and isinstance(high, int) and 2**28 <= high - low < 2**32
+
+
 def wide_integers(stock: Any, *args: Any, **options: Any) -> Any:
-    """Old code draws a seed in this way. A range of 2**28 gives 32 random bits a number, if it is asked for in full."""
-    bounds = [*args[:-1]] if "size" not in options else [*args]
-    low, high = ([0, *bounds] + ([options["high"]] if "high" in options else []))[-2:]
-    low = options.get("low", low)
-    if not (isinstance(low, int) and isinstance(high, int) and 2**28 <= high - low < 2**32):
+    """Take over a `randint` over a wide range, which is how old code draws a seed."""
+    if "size" not in options:
+        args, options["size"] = args[:-1], args[-1]
+    if "high" not in options:
+        args, options["high"] = args[:-1], args[-1]
+    low, high = args[0] if args else options.pop("low", 0), options.pop("high")
+    generator = options.pop("generator", None)
+    if not is_wide(low, high) or "out" in options or options.get("requires_grad"):
         return None
-    if set(options) - {"low", "high", "size", "generator"} or torch.empty(0).device.type != "cpu":
+    result = torch.empty(**{**options, "dtype": options.get("dtype") or torch.int64})
+    return fill_with_wide_integers(stock, result, low, high, generator=generator)
+
+
+def fill_with_wide_integers(stock: Any, tensor: Any, *bounds: int, generator: Any = None) -> Any:
+    low, high = (0, *bounds)[-2:]
+    if not is_wide(low, high) or tensor.device.type != "cpu" or tensor.dtype not in (torch.int64, torch.int32):
         return None
-    size = options["size"] if "size" in options else args[-1]
-    return partial(lambda: thirty_two_bits(size, options.get("generator")) % (high - low) + low)
+    if high - 1 > torch.iinfo(tensor.dtype).max:
+        return None
+    return partial(lambda: tensor.copy_(thirty_two_bits(tensor.shape, generator) % (high - low) + low))
 
 
 def thirty_two_bits(size: Any, generator: Any) -> Any:
@@ -199,11 +210,11 @@ PATCHES = [
     Behaviour(
         "torch.era.wide_randint_stream",
         changed="2.7",
-        then="`randint` takes 32 random bits for a number, up to a range of 2**32.",
+        then="`randint` and `random_` take 32 random bits for a number, up to a range of 2**32.",
         now="`randint` takes 64 random bits for a number from a range of 2**28 on, so a seed gives other numbers.",
         example=SEEDED + "torch.randint(2**31, (2,)).tolist()",
         old_value="[209652396, 398764591]",
         remedy="None is needed: today's numbers are more even.",
-        rules=[OnCall("torch", "randint", wide_integers)],
+        rules=[OnCall("torch", "randint", wide_integers), OnCall("torch", "Tensor.random_", fill_with_wide_integers)],
     ),
 ]

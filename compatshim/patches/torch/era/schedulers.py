@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from functools import partial
 from typing import Any
 
@@ -50,13 +51,30 @@ def resume_at_last_epoch(changes: Changes, torch: Any) -> None:
     changes.wrap(base_class(), "__init__", when=is_resumed, fix=construct)
 
 
-def closed_forms(changes: Changes, torch: Any) -> None:
-    def is_wanted(scheduler: Any) -> bool:
-        return era_is_before("torch", "1.1") or not era_is_before("torch", "1.2")
+def uses_closed_forms(scheduler: Any = None) -> bool:
+    return era_is_before("torch", "1.1") or (era_is_before("torch", "1.4") and not era_is_before("torch", "1.2"))
 
+
+def closed_forms(changes: Changes, torch: Any) -> None:
     for name in CLOSED_FORMS.split():
         scheduler = getattr(torch.optim.lr_scheduler, name)
-        wrap_for_old_objects(changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), is_wanted)
+        wrap_for_old_objects(changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), uses_closed_forms)
+
+
+def decay_when_resumed(changes: Changes, torch: Any) -> None:
+    def is_resuming(scheduler: Any) -> bool:
+        is_first_step = scheduler._step_count == 1 and scheduler.last_epoch > 0
+        return is_first_step and not uses_closed_forms()
+
+    def next_rates(stock: Any, scheduler: Any) -> Any:
+        later = copy.copy(scheduler)
+        later._is_initial = False
+        if era_is_before("torch", "1.12"):  # From then on, a resumed cosine started from its closed form.
+            later._step_count = 2
+        return stock(later)
+
+    for scheduler in torch.optim.lr_scheduler.ExponentialLR, torch.optim.lr_scheduler.CosineAnnealingLR:
+        wrap_for_old_objects(changes, scheduler, "get_lr", next_rates, is_resuming)
 
 
 def was_a_scheduler(stock: Any, cls: Any, bases: Any) -> Any:
@@ -113,6 +131,19 @@ PATCHES = [
         remedy="Pass `last_epoch=n - 1`.",
         apply=resume_at_last_epoch,
         finds=[Call("torch.optim.lr_scheduler.*", keyword="last_epoch")],
+    ),
+    Behaviour(
+        "torch.era.scheduler_resumed_rate",
+        since="1.1",
+        changed="2.8",
+        then="An exponential or cosine scheduler that is made with `last_epoch=n` lowers the rate at once.",
+        now="An exponential or cosine scheduler that is made with `last_epoch=n` leaves the rate as it is.",
+        example=RATES
+        + 'group["initial_lr"] = 1.0\ntorch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5, last_epoch=1)\ngroup["lr"]',
+        old_value="0.5",
+        remedy="Resume with the scheduler's `load_state_dict`.",
+        apply=decay_when_resumed,
+        finds=[Call(f"torch.optim.lr_scheduler.{it}LR", keyword="last_epoch") for it in ("Exponential", "CosineAnnealing")],
     ),
     Behaviour(
         "torch.era.scheduler_base",

@@ -8,22 +8,33 @@ from typing import Any
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
+from compatshim.era.wrapping import era_is_before
 
-from ._tensors import both, needs_gradient
+from ._tensors import both, can_look_at, needs_gradient
 
 torch = deferred("torch", globals())
 
 
-def last_extreme(name: str, input: Any, dim: int, keepdim: bool) -> Any:
-    found = getattr(input.flip(dim), name)(dim, keepdim)
-    return type(found)((found[0], input.size(dim) - 1 - found[1]))
-
-
 def last_index(name: str, input: Any, dim: int | None, keepdim: bool) -> Any:
+    """Return the index of the last extreme, or of the first NaN."""
     if dim is None:
-        found = input.numel() - 1 - getattr(input.reshape(-1).flip(0), name)()
+        found = last_index(name, input.reshape(-1), 0, False)
         return found.view([1] * input.dim()) if keepdim else found
-    return input.size(dim) - 1 - getattr(input.flip(dim), name)(dim, keepdim)
+    values, from_the_end = getattr(input.detach().flip(dim), name)(dim, keepdim)
+    last = input.size(dim) - 1 - from_the_end
+    if not input.is_floating_point() or (can_look_at(input) and not values.isnan().any()):
+        return last
+    return torch.where(values.isnan(), input.isnan().byte().argmax(dim, keepdim), last)
+
+
+def values_at(name: str, input: Any, dim: int, indices: Any, keepdim: bool) -> Any:
+    """Return what the function `name` returns, given the indices with their dimension kept."""
+    pair = input.gather(dim, indices), indices
+    return getattr(torch.return_types, name)(pair if keepdim else [part.squeeze(dim).clone() for part in pair])
+
+
+def last_extreme(name: str, input: Any, dim: int, keepdim: bool) -> Any:
+    return values_at(name, input, dim, last_index(name, input, dim, True), keepdim)
 
 
 def is_ordinary(input: Any) -> bool:
@@ -31,8 +42,9 @@ def is_ordinary(input: Any) -> bool:
 
 
 def max_takes_the_last(stock: Any, input: Any, dim: Any = None, keepdim: bool = False, **options: Any) -> Any:
+    """Take over for a contiguous tensor. Any other went through another kernel, which gave the first."""
     dim = options.pop("axis", dim)
-    if isinstance(dim, int) and is_ordinary(input) and not options:
+    if isinstance(dim, int) and is_ordinary(input) and input.is_contiguous() and not options:
         return partial(last_extreme, stock.__name__, input, dim, keepdim)
     return None
 
@@ -40,45 +52,54 @@ def max_takes_the_last(stock: Any, input: Any, dim: Any = None, keepdim: bool = 
 def argmax_takes_the_last(stock: Any, input: Any, dim: Any = None, keepdim: bool = False, **options: Any) -> Any:
     input = input.byte() if input.dtype is torch.bool else input  # torch 1.2 took a mask.
     dim = options.pop("axis", dim)
-    return partial(last_index, stock.__name__, input, dim, keepdim) if is_ordinary(input) and not options else None
+    if options or not is_ordinary(input):
+        return None
+    if era_is_before("torch", "1.4") and not (input if dim is not None else input.reshape(-1)).is_contiguous():
+        return partial(stock, input, dim, keepdim)  # It was `max` then.
+    return partial(last_index, stock.__name__[len("arg") :], input, dim, keepdim)
 
 
 def with_gradient_for_each(stock: Any, input: Any) -> Any:
-    extreme = stock(input)
-    zero = (extreme - extreme.detach()).nan_to_num()
-    return extreme.detach() + zero * (input == extreme).sum()
+    extreme = stock(input.detach())
+    offset = extreme.nan_to_num(posinf=0, neginf=0, nan=float("nan"))  # A sum of infinities is the extreme already.
+    return offset + torch.where(input == extreme, input - offset, torch.zeros_like(input)).sum()
 
 
 def each_tie_gets_the_gradient(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
     return partial(with_gradient_for_each, stock, input) if not (args or kwargs) and needs_gradient(input) else None
 
 
-def second_of_equals(name: str, input: Any, other: Any) -> Any:
-    wins = input > other if name.startswith("max") else input < other
-    return torch.where(wins | input.isnan(), input, other)
+def second_of_equals(stock: Any, input: Any, other: Any) -> Any:
+    return torch.where(input == other, other, stock(input, other))
 
 
 def second_gets_the_gradient(stock: Any, input: Any, other: Any = None, *args: Any, **kwargs: Any) -> Any:
     if args or kwargs or not isinstance(other, torch.Tensor) or input.dtype != other.dtype:
         return None
     if input.device == other.device and (needs_gradient(input) or needs_gradient(other)):
-        return partial(second_of_equals, stock.__name__, input, other)
+        return partial(second_of_equals, stock, input, other)
     return None
 
 
-def clamp_with_gradient(stock: Any, input: Any, args: Any, kwargs: Any) -> Any:
-    clamped = stock(input.detach(), *args, **kwargs)
-    return torch.where(clamped == input, input, clamped)
+def sorted_as_of_old(name: str, input: Any, dim: int, descending: bool) -> Any:
+    from ._old_sort import old_order
+
+    order = old_order(input, dim, descending)
+    return order if name == "argsort" else values_at("sort", input, dim, order, True)
 
 
-def bound_passes_the_gradient(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
-    if (
-        needs_gradient(input)
-        and "out" not in kwargs
-        and not any(needs_gradient(it) for it in [*args, *kwargs.values()])
-    ):
-        return partial(clamp_with_gradient, stock, input, args, kwargs)
+def sort_unstably(stock: Any, input: Any, dim: int = -1, descending: bool = False) -> Any:
+    """Take over for rows of more than 11 values. Shorter ones were sorted stably, as they are today."""
+    if is_ordinary(input) and can_look_at(input) and input.size(dim) > 11:
+        return partial(sorted_as_of_old, stock.__name__, input, dim, descending)
     return None
+
+
+def median_by_selection(stock: Any, input: Any, dim: int, keepdim: bool = False) -> Any:
+    if not (is_ordinary(input) and can_look_at(input)) or input.isnan().any():
+        return None
+    indices = input.kthvalue((input.size(dim) + 1) // 2, dim, True)[1]
+    return partial(values_at, "median", input, dim, indices, keepdim)
 
 
 def reduces_a_dimension(node: Any, source: Any) -> bool:
@@ -120,6 +141,30 @@ PATCHES = [
         finds=[is_argmax],
     ),
     Behaviour(
+        "torch.era.median_ties",
+        changed="1.7",
+        then="Of equal values, `median` gives the index that `kthvalue` gives, as on the CPU. Without a dimension, each "
+        "of them gets the whole gradient.",
+        now="Of equal values, `median` gives the index that a stable sort gives, and they share the gradient.",
+        example="x = torch.ones(2, requires_grad=True)\nx.median().backward()\nx.grad.tolist()",
+        old_value="[1.0, 1.0]",
+        remedy="Break ties explicitly.",
+        rules=[
+            OnCall("torch", both("median"), median_by_selection),
+            OnCall("torch", both("median"), each_tie_gets_the_gradient),
+        ],
+    ),
+    Behaviour(
+        "torch.era.sort_ties",
+        changed="1.8",
+        then="On the CPU, `sort` and `argsort` leave equal values in the order of their old quicksort.",
+        now="On the CPU, `sort` and `argsort` keep the order of equal values, so a batch sorted by length has another.",
+        example="torch.zeros(12).sort()[1].tolist()",
+        old_value="[6, 5, 11, 10, 9, 8, 7, 0, 1, 4, 3, 2]",
+        remedy="None is needed: either order is sorted.",
+        rules=[OnCall("torch", both("sort argsort"), sort_unstably)],
+    ),
+    Behaviour(
         "torch.era.maximum_gradient",
         changed="1.10",
         then="Where `a` equals `b`, `max(a, b)` and `min(a, b)` give the gradient to `b`.",
@@ -128,15 +173,5 @@ PATCHES = [
         old_value="1.0",
         remedy="Write `torch.where(a > b, a, b)`.",
         rules=[OnCall("torch", both("max min maximum minimum"), second_gets_the_gradient)],
-    ),
-    Behaviour(
-        "torch.era.clamp_gradient",
-        changed="2.14",
-        then="A value that lies on a bound of `clamp` gets its gradient.",
-        now="A value that lies on a bound of `clamp` gets no gradient.",
-        example="x = torch.zeros(1, requires_grad=True)\nx.clamp(min=0).backward()\nx.grad.item()",
-        old_value="1.0",
-        remedy="Write `torch.where(x >= low, x, low)`.",
-        rules=[OnCall("torch", both("clamp clamp_min clamp_max clip"), bound_passes_the_gradient)],
     ),
 ]
