@@ -85,8 +85,6 @@ class ArithmeticRewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         symbol = SYMBOLS.get(type(node.ops[0]), "") if len(node.ops) == 1 else ""
-        if f"{symbol} []" in self.watched.operators and isinstance(node.comparators[0], ast.List):
-            symbol += " []"
         return self._operation(node, symbol, [node.left, *node.comparators])
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
@@ -120,8 +118,10 @@ class ArithmeticRewriter(ast.NodeTransformer):
         if not isinstance(node.value, (ast.Name, ast.Constant)):
             before, after = [ast.Assign([store(_STORED)], node.value)], [ast.Delete([ast.Name(_STORED, ast.Del())])]
             node.value = in_place_of(target, load(_STORED))
-        again = duplicate(node)
-        again.targets[0].value = helper_call(runtime.Destination, again.targets[0].value)
+        is_mended = duplicate(target)
+        is_mended.value = helper_call(runtime.Destination, is_mended.value, duplicate(node.value))
+        is_mended.ctx = ast.Load()
+        again = ast.If(ast.UnaryOp(ast.Not(), is_mended), [ast.Raise(None, None)], [])
         attempt = ast.Try([node], [ast.ExceptHandler(helper_call(runtime.mendable_error), None, [again])], [], [])
         return [in_place_of(target, statement) for statement in (*before, attempt, *after)]
 

@@ -99,7 +99,7 @@ class Behaviour(Patch):
         if self.lag and era.text.startswith("torch-") and not era.too_early:  # The code ran on that very release.
             return era.is_before(self.package, self.changed)
         is_too_early = self.since and era.is_before(self.package, self.since)
-        return not is_too_early and era.day <= (self.last_day or era.day)
+        return not is_too_early and era.stated_day <= (self.last_day or era.day)
 
     def other_side(self, guess: dates.Era, limits: tuple[dates.Era, dates.Era] | None) -> dates.Era | None:
         """Give the possible era nearest to the guess that differs from it in this behaviour, if it changes values."""

@@ -17,15 +17,20 @@ RELEASES = {
     for package, text in DAYS.items()
 }
 OLDEST_TORCH, FIRST_DAY = RELEASES["torch"][0]
+#: The releases before that one which changed a behaviour. The index no longer has them.
+EARLY_TORCH = [("0.4.0", "2018-04-24"), ("0.4.1", "2018-07-26")]
 
 
 class Era:
-    """`text` is the era as the user wrote it. `too_early`: it lies before the oldest release, and acts as that one."""
+    """`text` is the era as the user wrote it. `too_early`: it lies before the oldest release.
+
+    Such an era has that release's `day`. Its `stated_day` decides which of the earlier behaviours it gets besides.
+    """
 
     def __init__(self, text: str, day: str) -> None:
         self.text = text
         self.too_early = day < FIRST_DAY
-        self.day = max(day, FIRST_DAY)
+        self.stated_day, self.day = day, max(day, FIRST_DAY)
 
     def version(self, package: str) -> str:
         """The newest release of the package on that day."""
@@ -83,7 +88,8 @@ def numbers(version: str) -> tuple[int, ...]:
 
 def last_day_before(package: str, version: str) -> str:
     """The last day on which that release was still to come."""
-    days = [day for known, day in RELEASES[package] if numbers(known) >= numbers(version)]
+    releases = [*EARLY_TORCH, *RELEASES[package]] if package == "torch" else RELEASES[package]
+    days = [day for known, day in releases if numbers(known) >= numbers(version)]
     return _day_before(days[0]) if days else _today()
 
 
@@ -92,7 +98,8 @@ def _last_day_of_release(version: str) -> str | None:
     if len(parts) not in (2, 3) or not all(map(_is_number, parts)):
         return None
     if numbers(version) < numbers(OLDEST_TORCH):
-        return _day_before(FIRST_DAY)
+        later = [known for known, _ in EARLY_TORCH if numbers(known)[: len(parts)] > numbers(version)[: len(parts)]]
+        return last_day_before("torch", later[0] if later else OLDEST_TORCH)
     releases = RELEASES["torch"]
     matching = [i for i, (known, _) in enumerate(releases) if f"{known}.".startswith(f"{version}.")]
     if not matching:

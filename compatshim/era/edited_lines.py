@@ -69,10 +69,12 @@ def value(use: str, given: Any) -> Any:
     return given
 
 
-def mendable_error() -> Any:
-    if runtime.mendable_error():
-        _report(_place(), "It fails, where the era lets it pass.")
-    return ()
+class Destination(runtime.Destination):
+    def __getitem__(self, index: Any) -> bool:
+        with usage.Paused():
+            if self.choose(index) is not None:
+                _report(_place(), "It fails, where the era lets it pass.")
+        return False
 
 
 def _compared(then: Any, now: Any, args: Any, kwargs: Any, place: str = "") -> Callable[[], Any]:

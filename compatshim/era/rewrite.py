@@ -43,7 +43,7 @@ def rewrite(tree: Any, watched: Watched, edits: Edits = UNEDITED, *, is_whole_mo
     tree = kind(tree, watched, is_whole_module, edits).visit(tree)
     uses = fill_positions(tree, collecting=helpers.NAME)
     for use in uses:
-        if use.lineno in edits.compared and use.attr not in ("Destination", "EraInDoubt"):
+        if use.lineno in edits.compared and use.attr not in ("mendable_error", "EraInDoubt"):
             use.value = in_place_of(use, ast.Attribute(use.value, "edited", ast.Load()))
     if uses and is_whole_module and isinstance(tree, ast.Module):
         _bind_the_helpers(tree)

@@ -86,7 +86,7 @@ class OnOperator(Rule):
 
     def __init__(self, module: str, names: str, symbols: str, action: Callable[..., Any]) -> None:
         super().__init__(module, names, action)
-        self.symbols = [symbol.replace("[]", " []") for symbol in symbols.split()]
+        self.symbols = symbols.split()
         self.symbols += [f"{it}=" for it in self.symbols if it in runtime.HAVE_IN_PLACE_FORMS]
 
     def watch(self, watched: Watched) -> None:
@@ -119,14 +119,14 @@ class OnValue(Rule):
 
 
 class OnStore(Rule):
-    """`action(container, index, value)` makes an assignment `x[i] = y` that raised an error with `message` in it."""
+    """Like OnCall, with `setitem` as `stock`, for an `x[i] = y` that raised `error`; `names` are the classes of `x`."""
 
-    def __init__(self, module: str, message: str, action: Callable[..., Any]) -> None:
-        super().__init__(module, "", action)
-        self.message = message
+    def __init__(self, module: str, names: str, error: type, action: Callable[..., Any]) -> None:
+        super().__init__(module, names, action)
+        self.error = error
 
     def watch(self, watched: Watched) -> None:
         watched.stores = True
 
     def entries(self, module: Any) -> Iterable[tuple[runtime.Table, str, Any]]:
-        return [(runtime.stores, self.message, None)]
+        return [(runtime.stores, self.error.__name__, getattr(module, name)) for name in self.names]

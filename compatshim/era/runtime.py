@@ -40,7 +40,7 @@ methods: Table = {}
 reads: Table = {}
 operators: Table = {}
 values: Table = {}
-#: By a part of the error message that the plain assignment gives.
+#: By the name of the error that the plain assignment raises.
 stores: Table = {}
 #: The kinds of callable that can have rules.
 _watched_types: tuple[type, ...] = (
@@ -59,12 +59,10 @@ OPERATORS = {
     **{f"{symbol}=": getattr(operator, f"__i{name}__") for symbol, name in HAVE_IN_PLACE_FORMS.items()},
     **{symbol: getattr(operator, name) for symbol, name in _COMPARISONS.items()},
     "~": operator.invert,
-    "== []": operator.eq,  # Only where one side is written as a list.
-    "!= []": operator.ne,
 }
 #: Where the era is in doubt, these carry a dtype that depends on it from one result to the next.
 FOLLOWED_OPERATORS = [*_ARITHMETIC, *(f"{symbol}=" for symbol in _ARITHMETIC), "~"]
-_SYMBOLS = {function: symbol for symbol, function in OPERATORS.items() if "[" not in symbol}
+_SYMBOLS = {function: symbol for symbol, function in OPERATORS.items()}
 _OPERATOR_NAMES = {function.__name__ for function in _SYMBOLS}
 
 
@@ -175,26 +173,26 @@ def value(use: str, given: Any) -> Any:
 
 def mendable_error() -> Any:
     """For the `except` around `x[i] = y`: the class of the error if a rule knows it, else nothing to catch."""
-    return type(sys.exc_info()[1]) if _rule_for_error() else ()
+    kind = type(sys.exc_info()[1])
+    return kind if stores.get(kind.__name__) else ()
 
 
 class Destination:
-    """Makes an assignment again that has just been refused."""
+    """For an assignment that has just been refused. `Destination(x, y)[i]` tells whether a rule has made it."""
 
-    def __init__(self, container: Any) -> None:
-        self.container = container
+    def __init__(self, container: Any, given: Any) -> None:
+        self.container, self.given = container, given
 
-    def __setitem__(self, index: Any, given: Any) -> None:
-        rule = _rule_for_error()
-        assert rule is not None
-        usage.record(rule.behaviour_id)
-        rule.action(self.container, index, given)
+    def __getitem__(self, index: Any) -> bool:
+        assignment = self.choose(index)
+        if assignment is not None:
+            assignment()
+        return assignment is not None
 
-
-def _rule_for_error() -> RuleInForce | None:
-    error = sys.exc_info()[1]
-    message = str(error) if type(error) in (OverflowError, RuntimeError, TypeError, ValueError) else ""
-    return next((rule for part, rules in stores.items() if part in message for rule in rules), None)
+    def choose(self, index: Any) -> Callable[[], Any] | None:
+        rules = stores.get(type(sys.exc_info()[1]).__name__, ())
+        fitting = [rule for rule in rules if isinstance(self.container, rule.owner)]
+        return _choose(fitting, operator.setitem, (self.container, index, self.given), {})
 
 
 def call_method(name: str, stock: Any, /, *args: Any, **kwargs: Any) -> Callable[[], Any]:

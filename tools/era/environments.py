@@ -9,6 +9,7 @@ from compatshim.era import parse_era
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / ".nox" / "eras"
 PACKAGES = ["torch", "torchvision", "numpy", "scipy", "pandas", "PIL"]
+RECORDED = [f"torch-{version}" for version in "1.0 1.1 1.2 1.4 1.6 1.7 1.8 1.10 1.12".split()]
 
 
 def variables(**more):

@@ -7,13 +7,12 @@ import json
 import subprocess
 import sys
 
-from environments import ROOT, pins_of, python_of, variables
+from environments import RECORDED, ROOT, pins_of, python_of, variables
 
 from compatshim.era.compiler import behaviours
 
 PROGRAMS = ROOT / "tests" / "era" / "programs"
 RECORDINGS = ROOT / "tests" / "era" / "recordings"
-RECORDED = [f"torch-{version}" for version in "1.0 1.1 1.2 1.4 1.6 1.7 1.8 1.10 1.12".split()]
 
 
 def record(era):

@@ -81,7 +81,9 @@ def kind_of_difference(old, new, aspect):
         return error
     if aspect == "strides":  # It does no harm if a result has become contiguous.
         return "layout" if any(was and not now for was, now in zip(old[aspect], new[aspect])) else None
-    return mismatch(old[aspect], new.get(aspect))
+    if aspect not in new:  # The result has no history, which matters only if a gradient flowed.
+        return "values" if any(any(it["values"]) for it in old["gradients"]) else None
+    return mismatch(old[aspect], new[aspect])
 
 
 def verdict_on(old, stock, new, aspect):

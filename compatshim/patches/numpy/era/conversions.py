@@ -26,8 +26,8 @@ def is_ragged(values: Any) -> bool:
         return False
     try:
         np.shape(values)
-    except ValueError as error:
-        return "inhomogeneous" in str(error)
+    except ValueError:
+        return True
     return False
 
 
@@ -42,11 +42,11 @@ def of_objects(values: Any) -> Any:
 
 
 def construct(stock: Any, values: Any, kwargs: Any) -> Any:
-    """Trying first spares a regular list a second conversion."""
+    """Make the array, of objects if it must be. Trying first spares a regular list a second conversion."""
     try:
         return stock(values, **kwargs)
-    except ValueError as error:
-        if "inhomogeneous" not in str(error):
+    except ValueError:
+        if not is_ragged(values):
             raise
     return stock(of_objects(values), **kwargs)
 
@@ -104,8 +104,8 @@ def the_element(value: Any) -> Any:
     return value.reshape(()) if has_one_element(value) else value
 
 
-def store_the_element(array: Any, index: Any, value: Any) -> None:
-    array[index] = the_element(value)
+def store_the_element(stock: Any, array: Any, index: Any, value: Any) -> Any:
+    return partial(stock, array, index, the_element(value)) if has_one_element(value) else None
 
 
 def as_tuple(index: Any) -> Any:
@@ -113,11 +113,11 @@ def as_tuple(index: Any) -> Any:
 
 
 def unequal_shapes(stock: Any, left: Any, right: Any) -> Any:
-    try:
-        np.broadcast_shapes(np.shape(left), np.shape(right))
-    except ValueError:
-        return partial(bool, stock.__name__ == "ne")
-    return None
+    if not all(isinstance(side, (np.ndarray, list, tuple)) and not is_ragged(side) for side in (left, right)):
+        return None
+    sizes = zip(reversed(np.shape(left)), reversed(np.shape(right)))
+    is_mismatch = any(first != second and 1 not in (first, second) for first, second in sizes)
+    return partial(bool, stock.__name__ == "ne") if is_mismatch else None
 
 
 class Shown:
@@ -219,14 +219,14 @@ PATCHES = [
     Behaviour(
         "numpy.era.stacking_iterables",
         changed="1.25",
-        then="`stack` and its like take any iterable, and `==` with a list of another shape is False.",
-        now="`stack` and its like need a sequence, and `==` with a list of another shape raises.",
+        then="`stack` and its like take any iterable, and `==` with an array or list of another shape is False.",
+        now="`stack` and its like need a sequence, and `==` with an array or list of another shape raises.",
         example="np.vstack(map(np.ones, [1, 1])).shape, np.ones(2) == []",
         old_value="((2, 1), False)",
         remedy="Pass a list, and test `.size` instead of comparing with `[]`.",
         rules=[
             OnCall("numpy", STACKERS, from_any_iterable),
-            OnOperator("numpy", "ndarray", "==[] !=[]", unequal_shapes),
+            OnOperator("numpy", "ndarray", "== !=", unequal_shapes),
         ],
         symptoms=[r"arrays to stack must be passed as a \"sequence\" type"],
     ),
@@ -274,7 +274,7 @@ PATCHES = [
         rules=[
             OnValue("numpy", "number", the_element),
             OnValue("numpy", "format", formatted_as_numbers),
-            OnStore("numpy", "setting an array element with a sequence", store_the_element),
+            OnStore("numpy", "ndarray", ValueError, store_the_element),
         ],
         symptoms=[r"only 0-dimensional arrays can be converted to Python scalars"],
     ),

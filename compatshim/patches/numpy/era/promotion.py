@@ -50,7 +50,7 @@ def is_settled(left: Any, right: Any) -> bool:
     if type(left) is np.ndarray and left.ndim:
         if type(right) is np.ndarray:
             return bool(right.ndim)
-        return left.dtype.kind == "f" and type(right) in (int, float) and -6e4 < right < 6e4
+        return left.dtype.kind == "f" and type(right) in (int, float) and left.itemsize > 2 and -1e38 < right < 1e38
     return type(left) in WIDE and type(right) in WIDE
 
 
@@ -73,6 +73,12 @@ def promote(stock: Any, *operands: Any, **options: Any) -> Any:
     if stock.__name__.startswith("i") and isinstance(operands[0], np.ndarray):  # In place, so it has to stay the array.
         return partial(stock, operands[0], *as_scalars_of(dtype, operands[1:]))
     return partial(stock, *as_scalars_of(dtype, operands))
+
+
+def promote_to_compare(stock: Any, left: Any, right: Any) -> Any:
+    """Take over where a float is rounded in another way. Integers compare alike in any dtype."""
+    chosen = promote(stock, left, right)
+    return chosen if chosen and np.result_type(*chosen.args).kind == "f" else None
 
 
 def is_compiling() -> bool:
@@ -103,8 +109,9 @@ def wrap_around(stock: Any, values: Any, *args: Any, **kwargs: Any) -> Any:
     return partial(stock, wide.astype(dtype)[()], *args, **kwargs)
 
 
-def store_wrapped(array: Any, index: Any, value: Any) -> None:
-    array[index] = np.array(value).astype(array.dtype)
+def store_wrapped(stock: Any, array: Any, index: Any, value: Any) -> Any:
+    wide = np.array(value)
+    return partial(stock, array, index, wide.astype(array.dtype)) if {wide.dtype.kind, array.dtype.kind} <= {"i", "u"} else None
 
 
 def as_floats(stock: Any, x: Any) -> Any:
@@ -137,6 +144,8 @@ PATCHES = [
         remedy="Convert the scalar with `int` or `float`.",
         rules=[
             OnOperator("numpy", "ndarray generic", "+ - * / // % ** & | ^ << >>", promote),
+            OnOperator("numpy", "ndarray generic", "< <= > >= == !=", promote_to_compare),
+            OnCall("numpy", "less less_equal greater greater_equal equal not_equal", promote_to_compare),
             OnCall("numpy", f"{UFUNCS} ndarray.clip", promote),
             OnCall("numpy", "where", promote_choices),
             OnCall("builtins", "sum", sum_widely),
@@ -154,7 +163,7 @@ PATCHES = [
         remedy="Write `np.array(values).astype(dtype)`.",
         rules=[
             OnCall("numpy", f"array asarray {SMALL_INTEGERS}", wrap_around),
-            OnStore("numpy", "Python integer", store_wrapped),
+            OnStore("numpy", "ndarray", OverflowError, store_wrapped),
         ],
         symptoms=[r"Python integer -?\d+ out of bounds for u?int\d+"],
     ),

@@ -86,15 +86,26 @@ def writing_through(holder: Any) -> Any:
     return Columns(holder) if isinstance(holder, pd.DataFrame) else holder
 
 
-def store_in_wider_columns(indexer: Any, key: Any, value: Any) -> None:
-    frame = getattr(indexer, "obj", None)
-    if isinstance(frame, pd.DataFrame):
-        columns = key[1] if isinstance(key, tuple) else slice(None)
-        chosen = frame.iloc[:0, columns] if indexer.name in ("iloc", "iat") else frame.loc[:, columns]
-        is_number = np.asarray(value).dtype.kind in "iuf"
-        for name in [chosen.name] if isinstance(chosen, pd.Series) else chosen.columns:
-            frame[name] = frame[name].astype(float if is_number and frame[name].dtype.kind in "iuf" else object)
+def widen_and_store(indexer: Any, key: Any, value: Any, dtypes: Any) -> None:
+    for name, dtype in dtypes.items():
+        indexer.obj[name] = indexer.obj[name].astype(dtype)
     indexer[key] = value
+
+
+def store_in_wider_columns(stock: Any, indexer: Any, key: Any, value: Any) -> Any:
+    """Take over if a column of numbers, bools or text cannot hold the value. One of categories never widened."""
+    frame = indexer.obj
+    columns = key[1] if isinstance(key, tuple) else slice(None)
+    chosen = frame.iloc[:0, columns] if indexer.name in ("iloc", "iat") else frame.loc[:, columns]
+    given, dtypes = np.asarray(value).dtype, {}
+    for name in [chosen.name] if isinstance(chosen, pd.Series) else chosen.columns:
+        dtype = frame[name].dtype
+        if dtype.kind in "iuf" and given.kind in "iuf":
+            dtypes[name] = np.result_type(dtype, given)
+        elif dtype.kind in "iufb" or (isinstance(dtype, pd.StringDtype) and given.kind != "U"):
+            dtypes[name] = object
+    dtypes = {name: dtype for name, dtype in dtypes.items() if dtype != frame[name].dtype}
+    return partial(widen_and_store, indexer, key, value, dtypes) if dtypes else None
 
 
 def writes_to_a_column(node: Any, source: Any) -> bool:
@@ -144,7 +155,7 @@ PATCHES = [
         example='frame = pd.DataFrame({"a": [1, 2]})\nframe.loc[0, "a"] = 0.5\nframe.a.tolist()',
         old_value="[0.5, 2.0]",
         remedy="Convert the column with `astype` first.",
-        rules=[OnStore("pandas", "for dtype '", store_in_wider_columns)],
+        rules=[OnStore("pandas.core.indexing", "_LocationIndexer _ScalarAccessIndexer", TypeError, store_in_wider_columns)],
         symptoms=[r"Invalid value '.*' for dtype '"],
     ),
     Behaviour(

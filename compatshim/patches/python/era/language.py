@@ -73,6 +73,40 @@ class NestingPartial(partial):
         return self
 
 
+def old_spelling(annotation: Any) -> str:
+    """Return the repr of a type from `typing` as Python 3.8 wrote it."""
+    import typing
+
+    if annotation is type(None):
+        return "NoneType"
+    arguments = typing.get_args(annotation)
+    if typing.get_origin(annotation) is typing.Union:
+        return f"typing.Union[{', '.join(map(old_spelling, arguments))}]"
+    if isinstance(annotation, type):
+        return f"{annotation.__module__}.{annotation.__qualname__}".replace("builtins.", "")
+    text = repr(annotation)
+    for argument in filter(holds_a_union, arguments):
+        text = text.replace(repr(argument), old_spelling(argument))
+    return text
+
+
+def holds_a_union(value: Any) -> bool:
+    if type(value).__module__ != "typing":
+        return False
+    typing = sys.modules["typing"]
+    return typing.get_origin(value) is typing.Union or any(map(holds_a_union, typing.get_args(value)))
+
+
+class Spelled(str):
+    """Text that stands for a type on its way into a string."""
+
+    __repr__ = str.__str__
+
+
+def spelled_as_of_old(value: Any) -> Any:
+    return Spelled(old_spelling(value)) if holds_a_union(value) else value
+
+
 def existed_in_the_era(supply: Any) -> bool:
     package = supply.patch_id.partition(".")[0]
     bounds = state.records[supply.patch_id].patch.releases.split(",")
@@ -135,6 +169,16 @@ PATCHES = [
         remedy="Catch it, and `return`.",
         rules=[OnValue("builtins", "generator_end", lambda _: StopIteration)],
         symptoms=[r"generator raised StopIteration"],
+    ),
+    Behaviour(
+        "python.era.optional_spelling",
+        changed="3.9",
+        then="`Optional[int]` prints as `typing.Union[int, NoneType]`, which argument parsers look for.",
+        now="`Optional[int]` prints in another way, so a parser that reads that text misses optional fields.",
+        example="from typing import List, Optional\nstr(Optional[List[int]])",
+        old_value="'typing.Union[typing.List[int], NoneType]'",
+        remedy="Read the type with `typing.get_origin` and `typing.get_args`.",
+        rules=[OnValue("builtins", "format", spelled_as_of_old)],
     ),
     Behaviour(
         "python.era.factorial_of_floats",

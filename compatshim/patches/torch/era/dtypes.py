@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from compatshim import Call
+from compatshim.era import runtime
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall, OnOperator
@@ -41,6 +42,12 @@ def _decides(tensor: Any, scalar: Any) -> bool:
 
 def bounds_take_the_dtype(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
     return scalars_take_the_dtype(stock, input, *args, **kwargs) if is_integer_tensor(input) else None
+
+
+def old_remainder(stock: Any, input: Any, other: Any) -> Any:
+    if stock.__name__ == "imod" and era_is_before("torch", "1.2"):  # `x %= y` made a new tensor.
+        return runtime.operate("%", input, other)
+    return bounds_take_the_dtype(stock, input, other)
 
 
 def divide_by_cut_scalar(stock: Any, input: Any, other: Any) -> Any:
@@ -214,7 +221,7 @@ PATCHES = [
         old_value="[1]",
         remedy="Use an integer divisor.",
         rules=[
-            OnOperator("torch", "Tensor", "%", bounds_take_the_dtype),
+            OnOperator("torch", "Tensor", "%", old_remainder),
             OnCall("torch", both("remainder fmod") + " Tensor.remainder_ Tensor.fmod_", bounds_take_the_dtype),
         ],
         finds=[_signs.integer_operator("%", other=float), _signs.integer_call("remainder", "fmod", other=float)],

@@ -63,43 +63,47 @@ def write_into_a_leaf(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any
     return None
 
 
-def store_into_a_leaf(tensor: Any, index: Any, value: Any) -> None:
-    """A value with a history of its own would lose it, so that is still refused."""
-    is_put_back = needs_gradient(value) and value._base is (tensor if tensor._base is None else tensor._base)
-    (tensor.detach() if is_put_back or not needs_gradient(value) else tensor)[index] = (
-        value.detach() if is_put_back else value
-    )
+def store_into_a_leaf(stock: Any, tensor: Any, index: Any, value: Any) -> Any:
+    """Take over unless the value has a history of its own, which it would lose."""
+    base = tensor if tensor._base is None else tensor._base
+    if not (needs_gradient(base) and base.is_leaf) or (needs_gradient(value) and value._base is not base):
+        return None
+    return partial(stock, tensor.detach(), index, value.detach() if needs_gradient(value) else value)
 
 
-def store_a_copy(tensor: Any, index: Any, value: Any) -> None:
-    tensor[index] = value.clone()
+def store_a_copy(stock: Any, tensor: Any, index: Any, value: Any) -> Any:
+    """Take over a shift towards the front. In any other overlap, old torch read values that it had just written."""
+    part = tensor[index]
+    distance = value.data_ptr() - part.data_ptr()
+    if part.stride() == value.stride() and 0 < distance < part.numel() * part.element_size():
+        return partial(stock, tensor, index, value.clone())
+    return None
 
 
 def copy_over_itself(stock: Any, tensor: Any, source: Any, *args: Any, **kwargs: Any) -> Any:
-    """Each element of an expanded tensor ends up with the last value that was written to it."""
-    if tensor.layout is not torch.strided or 0 not in tensor.stride() or tensor.numel() == 0:
+    """Give each element of an expanded tensor the last value that is written to it."""
+    if tensor.layout is not torch.strided or 0 not in tensor.stride() or tensor.numel() == 0 or needs_gradient(source):
         return None
     last = tuple(-1 if stride == 0 else slice(None) for stride in tensor.stride())
     return partial(lambda: (stock(tensor[last], source.expand_as(tensor)[last]), tensor)[1])
 
 
-def store_over_itself(tensor: Any, index: Any, value: Any) -> None:
-    part = tensor[index]
-    copy_over_itself(torch.Tensor.copy_, part, torch.as_tensor(value))()
+def store_over_itself(stock: Any, tensor: Any, index: Any, value: Any) -> Any:
+    return copy_over_itself(torch.Tensor.copy_, tensor[index], torch.as_tensor(value))
 
 
 PATCHES = [
     Behaviour(
         "torch.era.overlapping_writes",
         changed="1.3",
-        then="A tensor can be assigned from a part of itself, and an expanded one can be written to.",
+        then="A tensor can be assigned from a later part of itself, and an expanded one can be written to.",
         now="A write is refused if source and destination, or the destination's own elements, share memory.",
         example="x = torch.arange(4)\nx[:-1] = x[1:]\nx.tolist()",
         old_value="[1, 2, 3, 3]",
         remedy="Call `.clone()` first.",
         rules=[
-            OnStore("torch", "the input tensor and the written-to tensor refer to a single memory", store_a_copy),
-            OnStore("torch", "more than one element of the written-to tensor", store_over_itself),
+            OnStore("torch", "Tensor", RuntimeError, store_a_copy),
+            OnStore("torch", "Tensor", RuntimeError, store_over_itself),
             OnCall("torch", "Tensor.copy_", copy_over_itself),
         ],
         symptoms=[r"written-to tensor refers? to a single memory location"],
@@ -115,7 +119,7 @@ PATCHES = [
         rules=[
             OnOperator("torch", "Tensor", "+= -= *= /=", write_into_a_leaf),
             OnCall("torch", " ".join(f"Tensor.{name}" for name in WRITES.split()), write_into_a_leaf),
-            OnStore("torch", "a view of a leaf Variable that requires grad", store_into_a_leaf),
+            OnStore("torch", "Tensor", RuntimeError, store_into_a_leaf),
         ],
         symptoms=[r"a view of a leaf Variable that requires grad is being used in an in-place operation"],
     ),

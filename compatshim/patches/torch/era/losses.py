@@ -9,7 +9,7 @@ from compatshim import Call, Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
-from compatshim.era.wrapping import era_is_before, run_forward_as_old_code
+from compatshim.era.wrapping import run_forward_as_old_code
 
 from ._tensors import can_look_at, is_integer_tensor
 
@@ -34,8 +34,6 @@ def reduced(losses: Any, reduction: str) -> Any:
 
 
 def old_log(share: Any) -> Any:
-    if era_is_before("torch", "1.1"):
-        return (share + _TINY).log()
     return share.masked_fill(share == 0, _TINY).log()
 
 

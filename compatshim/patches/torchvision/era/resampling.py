@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,9 @@ from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
 from compatshim.era.wrapping import (
+    era_is_before,
     give_old_default,
+    with_globals,
     run_forward_as_old_code,
 )
 
@@ -33,10 +36,28 @@ def layers_without_antialias(changes: Changes, torchvision: Any) -> None:
     give_old_default(changes, transforms.RandomResizedCrop, "antialias", 4, None)
 
 
+def old_inverse_matrix(center: Any, angle: float, translate: Any, scale: float, shear: Any) -> list[float]:
+    """Return the matrix of torchvision 0.4 and before, which for a shear is not the inverse of the warp."""
+    across, down = (math.radians(angle + degrees) for degrees in shear)
+    size = scale * math.cos(across - down)
+    rows = [(math.cos(across) / size, math.sin(across) / size), (-math.sin(down) / size, math.cos(down) / size)]
+    x, y = center[0] + translate[0], center[1] + translate[1]
+    return [entry for (a, b), middle in zip(rows, center) for entry in (a, b, -a * x - b * y + middle)]
+
+
 def about_the_old_centre(stock: Any, img: Any, *args: Any, **kwargs: Any) -> Any:
     if not isinstance(img.size, tuple) or len(args) > 6 or kwargs.get("center") is not None:
         return None
+    if era_is_before("torchvision", "0.5"):
+        stock = with_globals(stock, _get_inverse_affine_matrix=old_inverse_matrix)
     return partial(stock, img, *args, **{**kwargs, "center": [side / 2 + 0.5 for side in img.size]})
+
+
+def blur_as_floats(stock: Any, img: Any, *args: Any, **kwargs: Any) -> Any:
+    if not isinstance(img.size, tuple):
+        return None
+    functional = transforms.functional
+    return partial(lambda: functional.to_pil_image(stock(functional.to_tensor(img), *args, **kwargs)))
 
 
 def bicubic(stock: Any, *args: Any, **kwargs: Any) -> Any:
@@ -85,6 +106,19 @@ PATCHES = [
         ],
         apply=old_warps,
         finds=[Call(f"torchvision.transforms*.{name}") for name in ("affine", "perspective", "RandomAffine")],
+    ),
+    Behaviour(
+        "torchvision.era.blur_rounding",
+        since="0.8",
+        changed="0.13",
+        then="`GaussianBlur` rounds the pixels of a PIL picture down.",
+        now="`GaussianBlur` rounds the pixels of a PIL picture to the nearest level.",
+        example='from PIL import Image\npicture = Image.fromarray(np.eye(3, dtype="uint8") * 9)\n'
+        "transforms.GaussianBlur(3, 1.0)(picture).getpixel((0, 1))",
+        old_value="3",
+        remedy="None is needed: today's pixels are closer.",
+        rules=[OnCall("torchvision.transforms.functional", "gaussian_blur", blur_as_floats)],
+        apply=lambda changes, torchvision: run_forward_as_old_code(changes, transforms.GaussianBlur),
     ),
     Behaviour(
         "torchvision.era.antialias",
