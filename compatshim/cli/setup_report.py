@@ -11,6 +11,7 @@ from ..environment.lock import LOCK
 from ..environment.plan import Decision
 from ..environment.setup import Setup
 from ..environment.trial import FailedImport
+from ..era import parse_era
 from ..patches import known
 from ..project.evidence import series_on
 from . import terminal
@@ -39,6 +40,8 @@ def _era_rows(setup: Setup) -> list[tuple[str, str]]:
         is_chosen = "era" in setup.choices.settings
         return [("Era", "none, as asked" if is_chosen else "none: nothing shows that it is old. Name one with --era")]
     rows = [("Era", f"{dated.era}, from {dated.reason}")]
+    if parse_era(dated.era).too_early:
+        rows.append(("", "That is before the oldest recorded release: it acts as torch 1.0, with a few older idioms."))
     for piece, counts in dated.evidence:
         verdict = "" if counts else ", overruled"
         rows.append(("", f"- {piece.what}: torch {_span(piece.earliest, piece.latest)}{verdict}"))

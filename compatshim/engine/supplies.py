@@ -160,10 +160,7 @@ class SuppliedLoader:
 
         from . import caller
 
-        parent, _, child = name.rpartition(".")
-        # Importing it would put it in the place of the parent's attribute.
-        hides_a_name = child in getattr(sys.modules.get(parent), "__dict__", ())
-        if hides_a_name or (caller.is_only_asking_for_a_module() and not self.supply.is_shown()):
+        if caller.is_only_asking_for_a_module() and not self.supply.is_shown():
             return None
         return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
 
@@ -176,6 +173,22 @@ class SuppliedLoader:
         for name, value in contents.items():
             _relabel(value, module.__name__, name)
         vars(module).update(contents)
+        parent, _, child = module.__name__.rpartition(".")
+        if child in getattr(sys.modules.get(parent), "__dict__", ()):
+            _ignore_next_assignment(sys.modules[parent], child)
+
+
+def _ignore_next_assignment(package: Any, name: str) -> None:
+    """Keep an import from putting a supplied module in the place of the package's function of the same name."""
+    kind: Any = type(package)
+
+    def assign(self: Any, attribute: str, value: Any) -> None:
+        if attribute == name:
+            kind.__setattr__(self, "__class__", kind)
+        else:
+            kind.__setattr__(self, attribute, value)
+
+    package.__class__ = type(kind.__name__, (kind,), {"__setattr__": assign})
 
 
 def is_supplied(module: Any) -> bool:

@@ -95,7 +95,10 @@ def _begin(text: str, old: Sequence[str], home: str = "", limits: Sequence[str] 
     session.begin(era, old, home, parse_limits(list(limits)))
     settings.ERA = era.text
     if era.too_early and is_news:
-        reporting.warn(f"the era {era} is before the oldest recorded release, and acts as torch {OLDEST_TORCH}")
+        reporting.warn(
+            f"the era {era} is before the oldest recorded release, and acts as torch {OLDEST_TORCH}, "
+            "with a few older idioms"
+        )
     if is_first:
         helpers.publish()
         loader.install()

@@ -84,8 +84,12 @@ def test_a_call_that_no_release_took_gets_the_librarys_error(rows, arguments):
 
 
 def test_a_row_hides_nothing_that_the_library_serves(rows):
-    done = rows.run('import widgets; assert widgets.FADING == "the library\'s own"; import widgets.size', check=False)
-    assert "<string>:4: DeprecationWarning: fading" in done.stderr and "No module named 'widgets.size'" in done.stderr
+    done = rows.run("""import widgets; assert widgets.FADING == "the library's own"
+import sys
+size = widgets.size
+import widgets.size
+assert widgets.size is size and type(widgets) is type(sys.modules["widgets.size"])""")
+    assert "<string>:4: DeprecationWarning: fading" in done.stderr
 
 
 def test_a_stale_or_malformed_row_fails_alone_and_is_reported_once(rows):

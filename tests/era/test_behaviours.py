@@ -48,7 +48,6 @@ def test_the_example_differs_today_exactly_where_the_behaviour_is_applied(outcom
         ("torch.utils.data.DataLoader(data, shuffle=True)", "torch.era.shuffle_stream"),
         ("best.t().eq(labels)[:5].view(-1)", "torch.era.view_of_results"),
         ("np.uint8(200) + 100", "numpy.era.scalar_promotion"),
-        ("random.sample(set(names), 2)", "python.era.random_arguments"),
         ("F.grid_sample(x, grid, align_corners=True)", None),
         ("rate = correct / total", None),
         ("torch.full((4,), 1.0)", None),

@@ -10,14 +10,22 @@ from pathlib import Path
 import pytest
 from support import run
 
-from compatshim.era import parse_era
 from compatshim.era.compiler import behaviours
 
 pytest.importorskip("torchvision", minversion="0.17")
 pytest.importorskip("pandas")
 
 HERE = Path(__file__).parent
-ERAS = sorted(path.stem for path in HERE.glob("recordings/*.jsonl"))
+ERAS = sorted(path.stem for path in HERE.glob("recordings/torch-*.jsonl"))
+#: No release that had these can be installed, or they are the shim's own doing.
+NOT_RECORDED = [
+    "torch.era.first_of_a_scalar",
+    "torch.era.masks_of_another_shape",
+    "torch.era.size_average_attribute",
+    "torch.era.torchscript_warning",
+    "torch.era.volatile",
+    "torch.era.weight_dropout",
+]
 IN_CI = ["torch-1.4"]
 every_era = pytest.mark.parametrize(
     "era", [pytest.param(era, marks=[] if era in IN_CI else pytest.mark.matrix) for era in ERAS]
@@ -51,9 +59,11 @@ def differences(era, kind):
 
 
 def known_differences(era):
+    """The snippets that ran on this release, and are marked as differing on it."""
     lines = (HERE / "programs" / "snippets.txt").read_text().splitlines()
     marks = [(re.match(r"# differs( on [\d. ]+)?: ", above), line) for above, line in zip(lines, lines[1:])]
-    return {line for mark, line in marks if mark and (not mark[1] or era[len("torch-") :] in mark[1].split())}
+    known = {line for mark, line in marks if mark and (not mark[1] or era[len("torch-") :] in mark[1].split())}
+    return known & recorded(era, "snippets").keys()
 
 
 @every_era
@@ -66,6 +76,7 @@ def test_training_programs_give_their_old_losses(era):
 def test_snippets_give_their_old_values(era):
     known = known_differences(era)
     assert {name: values for name, values in differences(era, "snippets").items() if name not in known} == {}
+    assert known - differences(era, "snippets").keys() == set(), "these marks are no longer needed"
 
 
 @every_era
@@ -74,7 +85,5 @@ def test_each_behaviour_holds_in_just_the_eras_that_had_it(era):
 
 
 def test_each_old_value_was_recorded_on_a_real_release():
-    seen = {pair for era in ERAS for pair in recorded(era, "examples").items()}
-    declared = [it for it in behaviours() if it.changed and it.package not in ("python", "torch_geometric")]
-    declared = [it for it in declared if not parse_era("torch-1.0").version(it.package).startswith(f"{it.changed}.")]
-    assert [it.id for it in declared if (it.example, it.old_value) not in seen] == []
+    seen = {pair for path in HERE.glob("recordings/*.jsonl") for pair in recorded(path.stem, "examples").items()}
+    assert sorted(it.id for it in behaviours() if (it.example, it.old_value) not in seen) == NOT_RECORDED

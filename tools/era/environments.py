@@ -23,15 +23,19 @@ def pins_of(era):
     return [pin.replace("pandas==0.24.2", "pandas==0.25.0") for pin in pins]  # uv cannot read the former's metadata.
 
 
+def interpreter(version):
+    """Returns that Python from pyenv, or else its usual name."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    return next(pyenv.glob(f"versions/{version}.*/bin/python"), f"python{version}")
+
+
 def python_of(era):
     """The interpreter of an environment without the shim, whose packages were the newest in that era."""
     day = parse_era(era).day
     version = "3.7" if day < "2020-01-15" else "3.8" if day < "2023" else "3.10"
     python = FOLDER / era / "bin" / "python"
     if not python.exists():
-        pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-        base = next(pyenv.glob(f"versions/{version}.*/bin/python"), version)
-        subprocess.run(["uv", "venv", "--quiet", "--python", base, FOLDER / era], check=True)
+        subprocess.run(["uv", "venv", "--quiet", "--python", interpreter(version), FOLDER / era], check=True)
     install(python, "setuptools<60", *pins_of(era))
     return python
 

@@ -29,7 +29,9 @@ def public(owner):
 
 def callables(module):
     for name, value in public(module):
-        if not callable(value) or not str(getattr(value, "__module__", "")).startswith(module.__name__.partition(".")[0]):
+        if not callable(value) or not str(getattr(value, "__module__", "")).startswith(
+            module.__name__.partition(".")[0]
+        ):
             continue
         if not isinstance(value, type):
             yield name, value

@@ -59,7 +59,7 @@ def pyg_signatures(folder):
 def old_pyg_signatures(version):
     folder = FOLDER / f"torch_geometric-{version}"
     if not folder.exists():
-        install(python_of("torch-1.8"), "--no-deps", "--target", folder, f"torch_geometric=={version}")
+        install(sys.executable, "--no-deps", "--target", folder, f"torch_geometric=={version}")
     return pyg_signatures(folder)
 
 
@@ -86,7 +86,9 @@ def lines(history, today):
     """Yields the table's lines. `history` holds the signatures of each old release, oldest first."""
     for address in sorted(set(today) - set(LEFT_OUT)):
         new, keywords = today[address]
-        orders = [(version, address in old and old_order(old[address][0], new, keywords)) for version, old in history.items()]
+        orders = [
+            (version, address in old and old_order(old[address][0], new, keywords)) for version, old in history.items()
+        ]
         for order, run in itertools.groupby(orders, key=lambda entry: entry[1]):
             versions = [version for version, _ in run]
             if order:

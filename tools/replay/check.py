@@ -1,10 +1,12 @@
-"""Records the pool of calls on old releases, replays it here under each era, and lists what still differs.
+"""Records calls on old releases, replays them here without the shim and under each era, and lists what differs.
 
-python tools/replay/check.py [ERA ...]
+python tools/replay/check.py [--recount] [NAME ...]
 
-Run it with the Python of a stack that has the shim and the newest torch. Recordings are kept in .nox/eras.
+A name is pool or generated, and a release of torch: generated-1.4. Run it with the Python of a stack that has the shim
+and the newest torch. Recordings are kept in .nox/eras until the calls change.
 """
 
+import hashlib
 import subprocess
 import sys
 from pathlib import Path
@@ -12,22 +14,37 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "era"))
 
-from environments import FOLDER, python_of, variables  # noqa: E402
+from environments import FOLDER, RECORDED, python_of, variables  # noqa: E402
 
-RECORDED = ["torch-1.1", "torch-1.4", "torch-1.8", "torch-1.12"]
+NAMES = [f"pool-{version}" for version in ("1.1", "1.4", "1.8", "1.12")]
+NAMES += [era.replace("torch", "generated") for era in RECORDED]
+#: The files that decide what a recording holds.
+INPUTS = {"pool": "pool.py", "generated": "generated.py generated.txt uses.py"}
 
 
-def check(era):
-    recording, replay = FOLDER / f"{era}.jsonl", FOLDER / f"{era}-replayed.jsonl"
-    quiet = {"check": True, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+def write_outcomes(python, path, source, **more_variables):
+    unfinished = path.with_suffix(".unfinished")
+    command = python, HERE / "outcomes.py", unfinished, source
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(command, env=variables(**more_variables), check=True, **quiet)
+    unfinished.replace(path)
+
+
+def check(name, options):
+    source, _, version = name.partition("-")
+    era = f"torch-{version}"
+    inputs = b"".join((HERE / file).read_bytes() for file in ["arguments.py", "outcomes.py", *INPUTS[source].split()])
+    stem = f"{name}-{hashlib.sha256(inputs).hexdigest()[:8]}"
+    recording, stock, replay = (FOLDER / f"{stem}-{side}.jsonl" for side in ("old", "stock", "era"))
     if not recording.exists():
-        subprocess.run([python_of(era), HERE / "outcomes.py", replay], env=variables(), **quiet)
-        replay.rename(recording)
-    with_era = variables(COMPATSHIM="1", COMPATSHIM_ERA=era)
-    subprocess.run([sys.executable, HERE / "outcomes.py", replay, recording], env=with_era, **quiet)
-    print(f"== {era}", flush=True)
-    return subprocess.run([sys.executable, HERE / "compare.py", recording, replay]).returncode
+        write_outcomes(python_of(era), recording, source)
+    write_outcomes(sys.executable, stock, recording)
+    write_outcomes(sys.executable, replay, recording, COMPATSHIM="1", COMPATSHIM_ERA=era)
+    print(f"== {name}", flush=True)
+    return subprocess.run([sys.executable, HERE / "compare.py", name, recording, stock, replay, *options]).returncode
 
 
 if __name__ == "__main__":
-    raise SystemExit(max([check(era) for era in sys.argv[1:] or RECORDED]))
+    options = [word for word in sys.argv[1:] if word.startswith("--")]
+    names = [word for word in sys.argv[1:] if word not in options]
+    raise SystemExit(max([check(name, options) for name in names or NAMES]))

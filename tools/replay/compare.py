@@ -1,12 +1,14 @@
 """Lists the calls whose replay under an era differs from the old release's recording.
 
-python compare.py ERA RECORDING.jsonl STOCK.jsonl REPLAY.jsonl [--show REGEX] [--all] [--recount]
+python compare.py NAME RECORDING.jsonl STOCK.jsonl REPLAY.jsonl
 
 Each difference has a verdict:
   spoiled   today's release gives the old outcome without the shim, and under the era it does not
   third     the outcome is neither the old one nor today's
   today     the outcome is today's
   raises    the call raises
+
+It fails for a difference that exceptions.txt does not explain, and for a count there that is no longer right.
 """
 
 import argparse
@@ -152,6 +154,7 @@ def main():
     parser.add_argument("--show", metavar="REGEX", help="list every difference that matches")
     parser.add_argument("--all", action="store_true", help="also list what exceptions.txt explains")
     parser.add_argument("--recount", action="store_true", help="write the counts into exceptions.txt")
+    parser.add_argument("--sample", action="store_true", help="the recording holds only some calls: ignore the counts")
     options = parser.parse_args()
     recording, stock, replay = map(read, options.outcomes)
     excuses = [] if options.all else list(read_excuses())
@@ -168,7 +171,8 @@ def main():
         print(f"{len(found):4} {found[0]}: {brief(found[0].old)} -> {brief(found[0].new)}")
     if options.recount:
         recount(options.name, excuses, explained)
-    miscounted = [it for it in excuses if it.counts.get(options.name, 0) != explained[it.line] and not options.recount]
+    counted = [] if options.recount or options.sample else excuses
+    miscounted = [it for it in counted if it.counts.get(options.name, 0) != explained[it.line]]
     for excuse in miscounted:
         print(f"This exception explains {explained[excuse.line]} differences for {options.name}: {excuse.line}")
     without_shim = sum(1 for _ in differences(recording, stock, stock))

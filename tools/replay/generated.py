@@ -1,12 +1,13 @@
 """Expands the templates of generated.txt into calls with seeded arguments. Runs on Python 3.6."""
 
+import os
 import random
 import re
 from pathlib import Path
 
 from arguments import KINDS, LAYOUTS, pick
 
-CALLS_PER_TEMPLATE = 30
+CALLS_PER_TEMPLATE = int(os.environ.get("CALLS_PER_TEMPLATE", "30"))
 SIZES = {"a": [1, 2, 3, 4, 6], "b": [1, 2, 3, 5], "c": [2, 3, 4, 7], "d": [2, 4, 5], "n": [5, 9, 16, 17, 33, 70, 150]}
 USUAL_SHAPES = ["a", "n", "ab", "ab", "an", "abc", "abcd"]
 #: Braces with none inside. What is no placeholder is left as Python.

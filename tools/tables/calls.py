@@ -178,7 +178,10 @@ def positional_rows(subject: Subject, renames: dict[str, str]) -> Iterator[Row]:
         # While a decorator only warns about the old call, the release still takes it.
         lenient = [it for it in subject.versions if len(it.positional) >= len(order) or it.called.get("decorators")]
         strict = subject.versions[subject.versions.index(lenient[-1]) + 1]
-        yield Row(subject.module, "positional", subject.name, strict.recording.minor, ",".join(order))
+        # A value that needs converting keeps its old name, so that the keyword's own row converts it.
+        old_names = {new: old for old, new in renames.items() if (old, new) in choices.CONVERTERS}
+        names = ",".join(old_names.get(name, name) for name in order)
+        yield Row(subject.module, "positional", subject.name, strict.recording.minor, names)
 
 
 def at_their_homes(subject: Subject, rows: list[Row]) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""torch.amp's decorators for autograd Functions, which take a device type."""
+"""torch.amp's `autocast`, and its decorators for autograd Functions, which take a device type."""
 
 from __future__ import annotations
 
@@ -7,7 +7,20 @@ from typing import Any
 
 import torch
 
+from compatshim.kit import release
+
 from ._autocast_state import get_autocast_dtype, is_autocast_enabled
+
+
+class _Autocast(torch.autocast):
+    """torch 1.10's class takes `enabled` second, and the rest only by keyword and never as None."""
+
+    def __init__(self, device_type: str, dtype: Any = None, enabled: bool = True, cache_enabled: Any = None) -> None:
+        options = {"dtype": dtype, "cache_enabled": cache_enabled}
+        super().__init__(device_type, enabled=enabled, **{name: it for name, it in options.items() if it is not None})
+
+
+autocast = _Autocast if (release(torch.__version__) or ()) < (1, 11) else torch.autocast
 
 
 def _check(device_type: object) -> None:

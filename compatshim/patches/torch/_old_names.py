@@ -41,6 +41,21 @@ def build_table(
     return torch.autograd.profiler_util._build_table(events, sort_by, header, row_limit, max_src_column_width, **flags)
 
 
+def unchanged(decorated: Any) -> Any:
+    """Stand for a decorator that marked code for TorchScript, which no longer needs marks."""
+    return decorated
+
+
+def align_tensors(*tensors: Any) -> None:
+    """Raise, as every release did. Editors import this name by accident."""
+    raise RuntimeError("`align_tensors` was never implemented")
+
+
+def assert_no_grad(tensor: Any) -> None:
+    if tensor.requires_grad:
+        raise AssertionError("a loss computes no gradient for its target, so the target must not require one")
+
+
 def set_deterministic(d: bool) -> None:
     torch.use_deterministic_algorithms(d)
 

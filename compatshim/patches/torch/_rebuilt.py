@@ -18,7 +18,7 @@ def provide(changes: Changes, owner: Any, family: Callable[[], Any], name: str) 
 
     def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
         changes.note_use()  # Here, since torch.compile goes straight to this function.
-        return written_to(out, implementation()(*args, **kwargs))
+        return written_to(out, _outside_autocast(implementation(), args, kwargs))
 
     def replace_stub(stub: Any, /, *args: Any, **kwargs: Any) -> Any:
         return call(*args, **kwargs)
@@ -31,3 +31,18 @@ def provide(changes: Changes, owner: Any, family: Callable[[], Any], name: str) 
     else:
         call.__prepare_scriptable__ = implementation  # type: ignore[attr-defined]
         changes.supply(owner, name, call)
+
+
+def _outside_autocast(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    """Call the function as one operator that the CPU's autocast runs in float32, as it ran the original."""
+    import torch
+
+    if not getattr(torch._C, "_is_any_autocast_enabled", bool)():
+        return function(*args, **kwargs)
+
+    def widened(value: Any) -> Any:
+        is_narrow = isinstance(value, torch.Tensor) and value.dtype in (torch.bfloat16, torch.float16)
+        return value.float() if is_narrow and value.device.type == "cpu" else value
+
+    with torch.autocast("cpu", enabled=False):
+        return function(*map(widened, args), **{name: widened(value) for name, value in kwargs.items()})

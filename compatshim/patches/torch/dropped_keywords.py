@@ -33,7 +33,7 @@ PATCH = Patch(
     fix="Translates each to its successor, or drops it where it has no effect any more.",
     remedy="Use `use_device`, `values` and `device_type`; leave the ONNX keywords out.",
     link="https://github.com/pytorch/pytorch/releases",
-    releases=">=1.12",
+    releases=">=1.11",
     apply=apply,
     rows=beside(__file__),
     reproducer=reproduce,

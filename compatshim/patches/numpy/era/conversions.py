@@ -92,10 +92,6 @@ def sum_of_a_generator(stock: Any, values: Any) -> Any:
     return partial(sum, values) if type(values).__name__ == "generator" else None
 
 
-def whole_count(stock: Any, start: Any, stop: Any, num: Any = 50, *args: Any, **kwargs: Any) -> Any:
-    return partial(stock, start, stop, int(num), *args, **kwargs) if isinstance(num, (float, np.floating)) else None
-
-
 def has_one_element(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim > 0 and value.size == 1
 
@@ -176,16 +172,6 @@ def formatted_as_numbers(value: Any) -> Any:
 
 
 PATCHES = [
-    Behaviour(
-        "numpy.era.float_counts",
-        changed="1.18",
-        then="`linspace` takes a float as its number of points.",
-        now="`linspace` refuses a float as its number of points.",
-        example="np.linspace(0, 1, 3.0).tolist()",
-        old_value="[0.0, 0.5, 1.0]",
-        remedy="Convert it with `int`.",
-        rules=[OnCall("numpy", "linspace logspace", whole_count)],
-    ),
     Behaviour(
         "numpy.era.lists_of_slices",
         changed="1.23",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from compatshim import Call
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall
@@ -32,11 +31,6 @@ def new_byte_order(stock: Any, array: Any, order: str = "S") -> Any:
 
 def to_bytes(stock: Any, array: Any, *args: Any, **kwargs: Any) -> Any:
     return partial(array.tobytes, *args, **kwargs)
-
-
-def from_bytes(stock: Any, string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
-    data = string.encode() if isinstance(string, str) else string
-    return None if sep else partial(lambda: np.frombuffer(data, dtype, count).copy())
 
 
 def as_list(stock: Any, *args: Any, **kwargs: Any) -> Any:
@@ -133,17 +127,14 @@ PATCHES = [
     Behaviour(
         "numpy.era.binary_strings",
         changed="2.3",
-        then="Arrays have `tostring`, and `fromstring` reads bytes.",
-        now="Arrays lack `tostring`, and `fromstring` reads only text.",
-        example="np.fromstring(np.array([1], np.uint8).tostring(), np.uint8).tolist()",
+        then="Arrays have `tostring`.",
+        now="Arrays lack `tostring`.",
+        example="list(np.array([1], np.uint8).tostring())",
         old_value="[1]",
-        remedy="Write `tobytes` and `frombuffer`.",
-        rules=[
-            OnCall("numpy", "ndarray.tostring generic.tostring", to_bytes),
-            OnCall("numpy", "fromstring", from_bytes),
-        ],
-        finds=[calls_a_method("tostring"), Call("numpy.fromstring", without="sep")],
-        symptoms=[r"'numpy.ndarray' object has no attribute 'tostring'", r"The binary mode of fromstring is removed"],
+        remedy="Write `tobytes`.",
+        rules=[OnCall("numpy", "ndarray.tostring generic.tostring", to_bytes)],
+        finds=[calls_a_method("tostring")],
+        symptoms=[r"'numpy.ndarray' object has no attribute 'tostring'"],
     ),
     Behaviour(
         "numpy.era.plane_cross_product",

@@ -111,7 +111,11 @@ def wrap_around(stock: Any, values: Any, *args: Any, **kwargs: Any) -> Any:
 
 def store_wrapped(stock: Any, array: Any, index: Any, value: Any) -> Any:
     wide = np.array(value)
-    return partial(stock, array, index, wide.astype(array.dtype)) if {wide.dtype.kind, array.dtype.kind} <= {"i", "u"} else None
+    return (
+        partial(stock, array, index, wide.astype(array.dtype))
+        if {wide.dtype.kind, array.dtype.kind} <= {"i", "u"}
+        else None
+    )
 
 
 def as_floats(stock: Any, x: Any) -> Any:

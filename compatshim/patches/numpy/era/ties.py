@@ -62,7 +62,7 @@ def old_partition(stock: Any, a: Any, kth: Any, axis: Any = -1) -> Any:
 PATCH = Behaviour(
     "numpy.era.sort_ties",
     changed="2.0",
-    then="`argsort`, `argpartition` and `partition` leave equal or unsorted values in the order of their old algorithms.",
+    then="`argsort`, `argpartition` and `partition` leave equal or unsorted values in their old order.",
     now="`argsort`, `argpartition` and `partition` use vector instructions, so that order depends on the processor.",
     example="np.argsort(np.arange(14) * 7 % 3).tolist()",
     old_value="[0, 3, 6, 9, 12, 1, 4, 7, 10, 13, 2, 5, 8, 11]",

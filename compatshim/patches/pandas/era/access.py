@@ -155,7 +155,9 @@ PATCHES = [
         example='frame = pd.DataFrame({"a": [1, 2]})\nframe.loc[0, "a"] = 0.5\nframe.a.tolist()',
         old_value="[0.5, 2.0]",
         remedy="Convert the column with `astype` first.",
-        rules=[OnStore("pandas.core.indexing", "_LocationIndexer _ScalarAccessIndexer", TypeError, store_in_wider_columns)],
+        rules=[
+            OnStore("pandas.core.indexing", "_LocationIndexer _ScalarAccessIndexer", TypeError, store_in_wider_columns)
+        ],
         symptoms=[r"Invalid value '.*' for dtype '"],
     ),
     Behaviour(

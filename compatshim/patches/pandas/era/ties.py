@@ -85,14 +85,11 @@ def probing_step(hashed: int) -> int:
     return (mixed ^ mixed >> 15) | 1
 
 
-def in_hash_order(counts: Any, length: int) -> Any:
-    """Order counted integers as the hash table for so many values held them. It stays as it is if the table grew."""
-    size = max(4, 2 ** (length - 1).bit_length())
-    if len(counts) > size * _FULLEST:
-        return counts
+def in_hash_order(counts: Any, size: int) -> Any:
+    """Order counted integers as a hash table of that size held them."""
     places: dict[int, int] = {}
     for position, key in enumerate(counts.index.tolist()):
-        hashed = (key >> 33 ^ key ^ key << 11) % _WORD
+        hashed = (key % 2**64 >> 33 ^ key ^ key << 11) % _WORD
         place = hashed % size
         while place in places:
             place = (place + probing_step(hashed)) % size
@@ -101,11 +98,20 @@ def in_hash_order(counts: Any, length: int) -> Any:
 
 
 def count_values(
-    stock: Any, series: Any, normalize: bool = False, sort: bool = True, ascending: bool = False, *args: Any, **kwargs: Any
+    stock: Any,
+    series: Any,
+    normalize: bool = False,
+    sort: bool = True,
+    ascending: bool = False,
+    *args: Any,
+    **kwargs: Any,
 ) -> Any:
     counts = stock(series, normalize, False, ascending, *args, **kwargs)
     if era_is_before("pandas", "1.3") and series.dtype.kind in "iu":
-        counts = in_hash_order(counts, len(series))
+        size = max(4, 2 ** (len(series) - 1).bit_length())
+        if len(counts) > size * _FULLEST:  # The table grew on the way, which is not imitated.
+            return stock(series, normalize, sort, ascending, *args, **kwargs)
+        counts = in_hash_order(counts, size)
     return counts.iloc[old_order(counts, ascending, turns_ties=era_is_before("pandas", "1.2"))] if sort else counts
 
 
@@ -139,10 +145,10 @@ PATCHES = [
     Behaviour(
         "pandas.era.counts_order",
         changed="2.2.2",
-        then="`value_counts` lists values with equal counts as the era's release did; before pandas 1.3, only integers.",
+        then="`value_counts` lists values with equal counts in the old order; before pandas 1.3, only for integers.",
         now="`value_counts` lists values with equal counts in another order, so a vocabulary gets other numbers.",
         example="pd.Series(range(18)).value_counts().index.tolist()",
-        old_value="[]",
+        old_value="[0, 1, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 17]",
         remedy="Sort by the values as well as by the counts.",
         apply=count_in_the_old_order,
     ),

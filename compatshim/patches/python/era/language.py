@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from _functools import partial  # This file may be loaded in the middle of `import functools`.
 
-from compatshim import Call
 from compatshim.engine import caller, state
 from compatshim.era import dates, session
 from compatshim.era.behaviour import Behaviour
@@ -41,13 +40,6 @@ def on_a_generator(action: Any) -> Any:
 def in_random(names: str, action: Any) -> list[OnCall]:
     methods = " ".join(f"Random.{name}" for name in names.split())
     return [OnCall("random", names, action), OnCall("random", methods, on_a_generator(action))]
-
-
-def sample_a_set(stock: Any, population: Any, *args: Any, **kwargs: Any) -> Any:
-    from collections.abc import Sequence, Set
-
-    is_only_a_set = isinstance(population, Set) and not isinstance(population, Sequence)
-    return partial(stock, tuple(population), *args, **kwargs) if is_only_a_set else None
 
 
 def seed_with_a_hash(stock: Any, a: Any) -> Any:
@@ -128,15 +120,6 @@ def passes_async(node: Any, source: Any) -> bool:
     return any(0 < it.value.col_offset - it.col_offset < len("non_blocking") for it in keywords)
 
 
-def samples_a_set(node: Any, source: Any) -> bool:
-    if not source.matches(node, Call("random.sample", positional=1)):
-        return False
-    values = [node.args[0], *source.values_of(node.args[0])]
-    return any(
-        source.kind(it) in ("Set", "SetComp") or source.last_name(it) in ("set", "keys", "items") for it in values
-    )
-
-
 PATCHES = [
     Behaviour(
         "python.era.names_of_the_time",
@@ -203,27 +186,15 @@ PATCHES = [
     Behaviour(
         "python.era.random_arguments",
         changed="3.11",
-        then="`random.sample` takes a set, `seed` anything hashable, and `shuffle` a function.",
-        now="`random.sample` needs a sequence, `seed` a number or a string, and `shuffle` takes one argument.",
-        example="random.seed(0)\nrandom.sample({1, 2, 3}, 2)",
-        old_value="[2, 3]",
-        remedy="Pass `sorted(items)` to `sample`, and `int(seed)` to `seed`.",
+        then="`random.seed` takes anything hashable, and `shuffle` a function.",
+        now="`random.seed` needs a number or a string, and `shuffle` takes one argument.",
+        example="items = [1, 2, 3]\nrandom.shuffle(items, lambda: 0.0)\nitems",
+        old_value="[2, 3, 1]",
+        remedy="Pass `int(seed)` to `seed`, and shuffle with a `random.Random` of your own.",
         rules=[
-            *in_random("sample", sample_a_set),
             *in_random("seed", seed_with_a_hash),
             *in_random("shuffle", shuffle_with_a_function),
         ],
-        finds=[samples_a_set],
-        symptoms=[r"Population must be a sequence", r"The only supported seed types are"],
-    ),
-    Behaviour(
-        "python.era.random_float_bounds",
-        changed="3.12",
-        then="`random.randint` and `randrange` take whole floats, such as `1e6` or `width / 2`.",
-        now="`random.randint` and `randrange` refuse floats.",
-        example="random.seed(0)\nrandom.randint(0, 10.0)",
-        old_value="6",
-        remedy="Convert the bounds with `int`.",
-        rules=in_random("randint randrange", whole_floats_as_integers),
+        symptoms=[r"The only supported seed types are"],
     ),
 ]

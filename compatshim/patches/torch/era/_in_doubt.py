@@ -13,7 +13,7 @@ from compatshim.engine.proxy import original
 from compatshim.era import runtime, session
 from compatshim.era.behaviour import enter
 from compatshim.era.old_code import caller_is_old, made_by_old_code
-from compatshim.era.wrapping import mark_instances
+from compatshim.era.wrapping import mark_instances, wrap_for_old_objects
 
 _PADDING_MODE = 10  # Its position among the arguments of _ConvNd.
 #: Adam's two forms count as different once a step differs by this share. With the default `eps` they seldom do.
@@ -75,6 +75,24 @@ def closed_forms(names: str) -> Any:
             scheduler = getattr(torch.optim.lr_scheduler, name)
             mark_instances(changes, scheduler)
             changes.wrap(scheduler, "get_lr", when=made_by_old_code, fix=get_lr, notes_use=False)
+
+    return in_doubt
+
+
+def rates_of(names: str, method: str, old_rates: Any, when: Any = None) -> Any:
+    """Give the comparison for a behaviour that puts `old_rates(stock, scheduler)` in the place of a method."""
+
+    def in_doubt(changes: Changes, torch: Any, doubt: Any) -> None:
+        from compatshim.era import outcomes
+
+        def compare(stock: Any, scheduler: Any) -> Any:
+            with outcomes.unnoticed(), session.Trying(doubt.old_side):
+                rates = old_rates(original(stock), scheduler), original(stock)(scheduler)
+            _compare_rates(doubt, *rates)
+            return stock(scheduler)
+
+        for name in names.split():
+            wrap_for_old_objects(changes, getattr(torch.optim.lr_scheduler, name), method, compare, when)
 
     return in_doubt
 

@@ -120,7 +120,7 @@ PATCHES = [
         lag=2,
         then="`x[mask] = 0`, `masked_fill` and `masked_select` take a mask of equal size and another shape, as in SSD.",
         now="A mask must have the tensor's shape.",
-        example="x = torch.ones(4, 1)\nx[torch.eye(2) > 0] = 0\nx.view(-1).tolist()",
+        example="x, mask = torch.ones(4, 1), torch.eye(2) > 0\nx[mask] = 0\nx.view(-1).tolist()",
         old_value="[0.0, 1.0, 1.0, 0.0]",
         remedy="Write `mask.view_as(x)`.",
         rules=[
@@ -132,7 +132,6 @@ PATCHES = [
     Behaviour(
         "torch.era.weight_dropout",
         changed="1.0",
-        lag=2,
         then="Dropout of a parameter gives a plain tensor in evaluation too, as weight dropout on an RNN needs.",
         now="In evaluation, dropout returns the parameter itself, and the RNN then refuses the next dropped weight.",
         example="type(F.dropout(nn.Parameter(torch.ones(1)), training=False)).__name__",

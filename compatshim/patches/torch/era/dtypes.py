@@ -45,7 +45,7 @@ def bounds_take_the_dtype(stock: Any, input: Any, *args: Any, **kwargs: Any) -> 
 
 
 def old_remainder(stock: Any, input: Any, other: Any) -> Any:
-    if stock.__name__ == "imod" and era_is_before("torch", "1.2"):  # `x %= y` made a new tensor.
+    if stock.__name__ == "imod" and era_is_before("torch", "1.8"):  # `x %= y` made a new tensor.
         return runtime.operate("%", input, other)
     return bounds_take_the_dtype(stock, input, other)
 

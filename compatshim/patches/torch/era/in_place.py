@@ -9,7 +9,7 @@ from compatshim import Changes
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.rules import OnCall, OnOperator, OnStore
-from compatshim.era.wrapping import wrap_for_old_objects
+from compatshim.era.wrapping import era_is_before, wrap_for_old_objects
 
 from ._tensors import both, is_eager, needs_gradient
 
@@ -21,7 +21,15 @@ WRITES = "fill_ zero_ copy_ add_ sub_ mul_ div_ clamp_ normal_ uniform_"
 def writable_pieces(stock: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
     if not (needs_gradient(tensor) and type(tensor) is torch.Tensor and is_eager()):
         return None
-    return partial(lambda: tuple(map(as_an_ordinary_view, stock(tensor, *args, **kwargs))))
+    name = stock.__name__
+    if name != "unbind" and era_is_before(
+        "torch", "1.5"
+    ):  # Autograd did not know that these share their base's memory.
+        sizes = args[0] if args else next(value for key, value in kwargs.items() if key != "dim")
+        name = "split_with_sizes" if isinstance(sizes, (list, tuple)) else name
+        return partial(getattr(torch, f"unsafe_{name}"), tensor, sizes, args[1] if args[1:] else kwargs.get("dim", 0))
+    # Autograd follows writes only to a view that is its operation's one result.
+    return partial(lambda: tuple(as_an_ordinary_view(it.view_as(it)) for it in stock(tensor, *args, **kwargs)))
 
 
 def as_an_ordinary_view(output: Any) -> Any:

@@ -105,7 +105,7 @@ PATCHES = [
         now="A DataLoader draws a second permutation at the end of each epoch, so later epochs have another order.",
         example="sampler = torch.utils.data.RandomSampler(range(6), generator=torch.Generator().manual_seed(0))\n"
         "[list(sampler), list(sampler)][1]",
-        old_value="[2, 4, 0, 3, 1, 5]",
+        old_value="[3, 0, 5, 4, 2, 1]",
         remedy="None is needed: the order is as random as it was.",
         apply=shuffle_once_per_epoch,
         finds=[Call("torch.utils.data*.DataLoader", keyword="generator")],

@@ -91,8 +91,8 @@ def without_empty_targets(input: Any, target: Any, reduction: str) -> Any:
     is_empty = target <= 0
     dtype = torch.result_type(input, target)
     log_shares, shares = torch.broadcast_tensors(input.to(dtype), target.to(dtype))
-    losses = torch.kl_div(log_shares.masked_fill(is_empty, 0), shares.masked_fill(shares == 0, 1), 0)
-    losses = losses.masked_fill(is_empty, 0)
+    shares = shares.masked_fill(shares == 0, 1)
+    losses = (shares * (shares.log() - log_shares.masked_fill(is_empty, 0))).masked_fill(is_empty, 0)
     if reduction == "batchmean":
         return losses.sum() / input.size(0) if input.dim() else losses.sum()
     return reduced(losses, reduction)

@@ -61,8 +61,8 @@ def old_operator(stock: Any, name: str) -> Any:
 PATCH = Behaviour(
     "torch.era.operators_by_name",
     changed="1.12",
-    then="`torch._C._jit_get_operation` returns the operator alone, with its old arguments, and knows cuDNN's gradients "
-    "of a convolution.",
+    then="`torch._C._jit_get_operation` returns the operator alone, with its old arguments, and knows cuDNN's "
+    "gradients of a convolution.",
     now="`torch._C._jit_get_operation` returns a pair, and several operators have changed or gone.",
     example='torch._C._jit_get_operation("aten::relu")(torch.tensor([-1.0, 2.0])).tolist()',
     old_value="[0.0, 2.0]",

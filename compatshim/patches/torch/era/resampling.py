@@ -108,6 +108,7 @@ PATCHES = [
     Behaviour(
         "torch.era.single_pixel",
         changed="1.10",
+        changes_values=True,
         then="A linear resampling to a side of one pixel takes the first pixel.",
         now="A linear resampling to a side of one pixel takes the centre.",
         example='F.interpolate(torch.arange(3.0)[None, None], size=1, mode="linear").item()',

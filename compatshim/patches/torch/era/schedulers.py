@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import copy
+from bisect import bisect_right
 from functools import partial
 from typing import Any
 
 from compatshim import Call, Changes
+from compatshim.engine import reporting
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.old_code import caller_is_old
@@ -58,23 +60,45 @@ def uses_closed_forms(scheduler: Any = None) -> bool:
 def closed_forms(changes: Changes, torch: Any) -> None:
     for name in CLOSED_FORMS.split():
         scheduler = getattr(torch.optim.lr_scheduler, name)
-        wrap_for_old_objects(changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), uses_closed_forms)
+        wrap_for_old_objects(
+            changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), uses_closed_forms
+        )
+
+
+def is_resuming(scheduler: Any) -> bool:
+    return scheduler._step_count == 1 and scheduler.last_epoch > 0 and not uses_closed_forms()
+
+
+def rates_once_resumed(stock: Any, scheduler: Any) -> Any:
+    later = copy.copy(scheduler)
+    later._is_initial = False
+    if era_is_before("torch", "1.12"):  # From then on, a resumed cosine started from its closed form.
+        later._step_count = 2
+    return stock(later)
 
 
 def decay_when_resumed(changes: Changes, torch: Any) -> None:
-    def is_resuming(scheduler: Any) -> bool:
-        is_first_step = scheduler._step_count == 1 and scheduler.last_epoch > 0
-        return is_first_step and not uses_closed_forms()
-
-    def next_rates(stock: Any, scheduler: Any) -> Any:
-        later = copy.copy(scheduler)
-        later._is_initial = False
-        if era_is_before("torch", "1.12"):  # From then on, a resumed cosine started from its closed form.
-            later._step_count = 2
-        return stock(later)
-
     for scheduler in torch.optim.lr_scheduler.ExponentialLR, torch.optim.lr_scheduler.CosineAnnealingLR:
-        wrap_for_old_objects(changes, scheduler, "get_lr", next_rates, is_resuming)
+        wrap_for_old_objects(changes, scheduler, "get_lr", rates_once_resumed, is_resuming)
+
+
+def rates_of_torch_1_4(stock: Any, scheduler: Any) -> list[float]:
+    """Return MultiStepLR's rates at a given epoch. torch 1.4 searched the milestones' counts in place of them."""
+    decays = bisect_right(scheduler.milestones, scheduler.last_epoch)
+    return [rate * scheduler.gamma**decays for rate in scheduler.base_lrs]
+
+
+def decay_at_once(changes: Changes, torch: Any) -> None:
+    def rates(stock: Any, scheduler: Any) -> Any:
+        found = rates_of_torch_1_4(stock, scheduler)
+        if found != stock(scheduler):
+            reporting.warn(
+                "torch 1.4's MultiStepLR.step(epoch) passed all its milestones at once, and the era repeats that. "
+                "For the schedule as it is written, set COMPATSHIM_DISABLE=torch.era.milestones_at_once."
+            )
+        return found
+
+    wrap_for_old_objects(changes, torch.optim.lr_scheduler.MultiStepLR, "_get_closed_form_lr", rates)
 
 
 def was_a_scheduler(stock: Any, cls: Any, bases: Any) -> Any:
@@ -133,17 +157,32 @@ PATCHES = [
         finds=[Call("torch.optim.lr_scheduler.*", keyword="last_epoch")],
     ),
     Behaviour(
+        "torch.era.milestones_at_once",
+        since="1.4",
+        changed="1.5",
+        then="`MultiStepLR.step(epoch)` passes all milestones at once. That was a fault, and a warning says so.",
+        now="`MultiStepLR.step(epoch)` lowers the rate at each milestone.",
+        example=RATES + 'torch.optim.lr_scheduler.MultiStepLR(optimizer, [30, 60], 0.5).step(1)\ngroup["lr"]',
+        old_value="0.25",
+        remedy="Keep today's behaviour: the old one was a fault, but it shaped the paper's results.",
+        apply=decay_at_once,
+        in_doubt=_in_doubt.rates_of("MultiStepLR", "_get_closed_form_lr", rates_of_torch_1_4),
+    ),
+    Behaviour(
         "torch.era.scheduler_resumed_rate",
         since="1.1",
         changed="2.8",
         then="An exponential or cosine scheduler that is made with `last_epoch=n` lowers the rate at once.",
         now="An exponential or cosine scheduler that is made with `last_epoch=n` leaves the rate as it is.",
         example=RATES
-        + 'group["initial_lr"] = 1.0\ntorch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5, last_epoch=1)\ngroup["lr"]',
+        + 'group["initial_lr"] = 1.0\ntorch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5, 1)\ngroup["lr"]',
         old_value="0.5",
         remedy="Resume with the scheduler's `load_state_dict`.",
         apply=decay_when_resumed,
-        finds=[Call(f"torch.optim.lr_scheduler.{it}LR", keyword="last_epoch") for it in ("Exponential", "CosineAnnealing")],
+        in_doubt=_in_doubt.rates_of("ExponentialLR CosineAnnealingLR", "get_lr", rates_once_resumed, is_resuming),
+        finds=[
+            Call(f"torch.optim.lr_scheduler.{it}LR", keyword="last_epoch") for it in ("Exponential", "CosineAnnealing")
+        ],
     ),
     Behaviour(
         "torch.era.scheduler_base",

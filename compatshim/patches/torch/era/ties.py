@@ -95,6 +95,10 @@ def sort_unstably(stock: Any, input: Any, dim: int = -1, descending: bool = Fals
     return None
 
 
+def each_median_gets_the_gradient(stock: Any, input: Any) -> Any:
+    return each_tie_gets_the_gradient(stock, input) if era_is_before("torch", "1.7") else None
+
+
 def median_by_selection(stock: Any, input: Any, dim: int, keepdim: bool = False) -> Any:
     if not (is_ordinary(input) and can_look_at(input)) or input.isnan().any():
         return None
@@ -142,25 +146,25 @@ PATCHES = [
     ),
     Behaviour(
         "torch.era.median_ties",
-        changed="1.7",
-        then="Of equal values, `median` gives the index that `kthvalue` gives, as on the CPU. Without a dimension, each "
-        "of them gets the whole gradient.",
+        changed="1.8",
+        then="Of equal values, `median` gives the index that `kthvalue` gives, as on the CPU. Before torch 1.7 and "
+        "without a dimension, each of them gets the whole gradient.",
         now="Of equal values, `median` gives the index that a stable sort gives, and they share the gradient.",
-        example="x = torch.ones(2, requires_grad=True)\nx.median().backward()\nx.grad.tolist()",
-        old_value="[1.0, 1.0]",
+        example="torch.ones(6).median(0)[1].item()",
+        old_value="0",
         remedy="Break ties explicitly.",
         rules=[
             OnCall("torch", both("median"), median_by_selection),
-            OnCall("torch", both("median"), each_tie_gets_the_gradient),
+            OnCall("torch", both("median"), each_median_gets_the_gradient),
         ],
     ),
     Behaviour(
         "torch.era.sort_ties",
-        changed="1.8",
+        changed="1.7",
         then="On the CPU, `sort` and `argsort` leave equal values in the order of their old quicksort.",
         now="On the CPU, `sort` and `argsort` keep the order of equal values, so a batch sorted by length has another.",
         example="torch.zeros(12).sort()[1].tolist()",
-        old_value="[6, 5, 11, 10, 9, 8, 7, 0, 1, 4, 3, 2]",
+        old_value="[7, 5, 10, 9, 8, 0, 6, 1, 4, 3, 2, 11]",
         remedy="None is needed: either order is sorted.",
         rules=[OnCall("torch", both("sort argsort"), sort_unstably)],
     ),

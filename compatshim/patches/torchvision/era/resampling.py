@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from itertools import islice
+from numbers import Real
 from typing import Any
 
 from compatshim import Call, Changes
+from compatshim.engine import caller
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
+from compatshim.era.old_code import is_old_frame, made_by_old_code
 from compatshim.era.rules import OnCall
 from compatshim.era.wrapping import (
     era_is_before,
     give_old_default,
-    with_globals,
+    mark_instances,
     run_forward_as_old_code,
+    with_globals,
 )
+
+from .random_transforms import OldTorch
 
 transforms = deferred("torchvision.transforms", globals())
 
@@ -51,6 +58,38 @@ def about_the_old_centre(stock: Any, img: Any, *args: Any, **kwargs: Any) -> Any
     if era_is_before("torchvision", "0.5"):
         stock = with_globals(stock, _get_inverse_affine_matrix=old_inverse_matrix)
     return partial(stock, img, *args, **{**kwargs, "center": [side / 2 + 0.5 for side in img.size]})
+
+
+class SinglePrecision(OldTorch):
+    """Stands for torch in a function that now computes in doubles."""
+
+    @property
+    def float64(self) -> Any:
+        return self.float32
+
+
+def solve_in_single_precision(changes: Changes, torchvision: Any) -> None:
+    functional = transforms.functional
+    solve = with_globals(functional._get_perspective_coeffs, torch=SinglePrecision())
+    mark_instances(changes, transforms.RandomPerspective)
+    changes.wrap(functional, "_get_perspective_coeffs", when=warps_for_old_code, fix=lambda stock, *a: solve(*a))
+
+
+def warps_for_old_code(*points: Any) -> bool:
+    """Tell whether old code has called `perspective`, or has made the transform that calls it."""
+    _, frame = islice(caller.frames(), 2)
+    transform = frame.f_locals.get("self")
+    return is_old_frame(frame) or (isinstance(transform, transforms.RandomPerspective) and made_by_old_code(transform))
+
+
+def crop_half_a_pixel_on(stock: Any, img: Any, output_size: Any) -> Any:
+    sides: Any = [output_size] if isinstance(output_size, Real) else output_size
+    height, width = int(sides[0]), int(sides[-1])
+    _, full_height, full_width = transforms.functional.get_dimensions(img)
+    if height > full_height or width > full_width:
+        return None
+    top, left = (full_height - height + 1) // 2, (full_width - width + 1) // 2
+    return partial(transforms.functional.crop, img, top, left, height, width)
 
 
 def blur_as_floats(stock: Any, img: Any, *args: Any, **kwargs: Any) -> Any:
@@ -108,14 +147,27 @@ PATCHES = [
         finds=[Call(f"torchvision.transforms*.{name}") for name in ("affine", "perspective", "RandomAffine")],
     ),
     Behaviour(
+        "torchvision.era.centre_rounding",
+        since="0.8",
+        changed="0.9",
+        changes_values=True,
+        then="`CenterCrop` rounds an odd margin up.",
+        now="`CenterCrop` rounds an odd margin to the nearest even number, so the crop may lie one pixel off.",
+        example="transforms.CenterCrop(1)(torch.arange(4).view(1, 2, 2)).item()",
+        old_value="3",
+        remedy="Use `crop` with the corner that you want.",
+        rules=[OnCall("torchvision.transforms.functional", "center_crop", crop_half_a_pixel_on)],
+        apply=lambda changes, torchvision: run_forward_as_old_code(changes, transforms.CenterCrop),
+    ),
+    Behaviour(
         "torchvision.era.blur_rounding",
         since="0.8",
         changed="0.13",
         then="`GaussianBlur` rounds the pixels of a PIL picture down.",
         now="`GaussianBlur` rounds the pixels of a PIL picture to the nearest level.",
-        example='from PIL import Image\npicture = Image.fromarray(np.eye(3, dtype="uint8") * 9)\n'
+        example='from PIL import Image\npicture = Image.fromarray(np.eye(3, dtype="uint8") * 8)\n'
         "transforms.GaussianBlur(3, 1.0)(picture).getpixel((0, 1))",
-        old_value="3",
+        old_value="2",
         remedy="None is needed: today's pixels are closer.",
         rules=[OnCall("torchvision.transforms.functional", "gaussian_blur", blur_as_floats)],
         apply=lambda changes, torchvision: run_forward_as_old_code(changes, transforms.GaussianBlur),
@@ -137,5 +189,18 @@ PATCHES = [
         finds=[
             Call(f"torchvision.transforms*.*{name}", without="antialias") for name in ("[Rr]esize", "[Rr]esized*rop")
         ],
+    ),
+    Behaviour(
+        "torchvision.era.perspective_precision",
+        since="0.3",
+        changed="0.18",
+        then="`perspective` and `RandomPerspective` solve for their warp in single precision.",
+        now="`perspective` solves for its warp in double precision, which changes pixels at the edge.",
+        example='from PIL import Image\npicture = Image.fromarray(np.arange(81, dtype="uint8").reshape(9, 9) * 3)\n'
+        "corners = [[0, 0], [8, 0], [8, 8], [0, 8]]\n"
+        "int(np.sum(transforms.functional.perspective(picture, corners, [[1, 1], [8, 0], [8, 8], [0, 8]], 2)))",
+        old_value="9492",
+        remedy="None is needed: today's warp is more exact.",
+        apply=solve_in_single_precision,
     ),
 ]
