@@ -20,6 +20,7 @@ from types import (
 )
 
 from ..engine import usage
+from ..engine.proxy import Proxy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +110,8 @@ def call_function(function: Any, /, *args: Any, **kwargs: Any) -> Callable[[], A
 
 def callee(function: Any) -> Any:
     """For `variable(...)` and `self.attribute(...)`, and a function that is handed to `partial` or `map`."""
-    return OldFunction(function) if type(function) in _watched_types and _is_watched(function) else function
+    may_be_watched = type(function) in _watched_types or isinstance(function, Proxy)
+    return OldFunction(function) if may_be_watched and _is_watched(function) else function
 
 
 def unbound(function: Any, args: Any, kwargs: Any) -> tuple[Any, Any, Any]:
@@ -212,7 +214,7 @@ def _is_watched(function: Any) -> bool:
     kind = type(function)
     if kind is partial:
         return _is_watched(function.func)
-    if kind not in _watched_types:
+    if kind not in _watched_types and not isinstance(function, Proxy):  # A patch may wrap it after the rule came.
         return False
     name = getattr(function, "__name__", "")
     if name in functions and _function_rules(function):

@@ -16,6 +16,8 @@ TITLES = {
     "scipy": "SciPy",
     "pandas": "pandas",
     "PIL": "Pillow",
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
     "python": "Python",
 }
 
