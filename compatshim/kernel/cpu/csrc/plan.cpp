@@ -13,6 +13,8 @@ constexpr int64_t kTilesPerShare = 8;
 constexpr int64_t kUnstagedTile = 64 * 1024;
 // Taller tiles read longer runs of a crosswise operand, but write shorter ones.
 constexpr int64_t kCrosswiseRows = 64;
+// Small planes are transposed whole, so a tile needs only as many as stay in the first-level cache.
+constexpr int64_t kSmallPlanesDivisor = 4;
 
 // Puts the axes in the leader's memory order, joins neighbours that every operand steps through
 // evenly, and pads with axes of size 1 in front.
@@ -110,6 +112,7 @@ void choose_blocks(Plan& plan, int64_t budget, int64_t line, bool transposes) {
   int64_t elements = plan.block[kColumns], entries = elements;
   for (const int axis : {kRows, kPlanes}) {
     const bool adds_entries = columns.strides[kTable] && plan.axes[axis].strides[kTable];
+    if (transposes && axis == kPlanes) budget /= kSmallPlanesDivisor;
     const int64_t limit = std::min(budget / elements, adds_entries ? kMaxTableColumns / entries : budget);
     plan.block[axis] = even_block(plan.axes[axis].size, limit, transposes && axis == kRows ? line : 1);
     elements *= plan.block[axis];

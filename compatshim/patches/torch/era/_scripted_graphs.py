@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import Any, Callable, Iterator
 
-from compatshim.engine import state
+from compatshim.engine import reporting, state
 from compatshim.era import old_code, session
 from compatshim.era.deferred import deferred
 
@@ -35,6 +35,14 @@ def is_in_force(id: str) -> bool:
     return getattr(state.records.get(id), "state", "") == "applied"
 
 
+def warn(where: str, id: str) -> None:
+    """Say that a line may have another meaning. On a torch whose graphs cannot be edited, nothing more can be done."""
+    reporting.warn(
+        f"{where}: TorchScript compiles this line with today's meaning, not the era's ({id}). "
+        f"{state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
+    )
+
+
 def edit(graph: Any, refused: Callable[[str, int], str | None], start: tuple[str, int]) -> None:
     """Edit the nodes that come from old lines. `refused(file, line)` gives a behaviour for which the line must fail.
 
@@ -51,7 +59,7 @@ def edit(graph: Any, refused: Callable[[str, int], str | None], start: tuple[str
         operands = [it for it in node.inputs() if it.type().kind() in _TYPES]
         types = [_TYPES[it.type().kind()] for it in operands]
         if changed := refused(*place):
-            _insert(graph, node, [], [f"raise RuntimeError({_refusal(where, changed)})"])
+            _refuse_if(graph, node, [], "True", where, changed)
         elif name == "reciprocal" and is_reflected and is_in_force(_DIVISIONS["div"]):
             _refuse_if(graph, node, operands, "not a0.is_floating_point()", where, _DIVISIONS["div"])  # For `2 / x`.
         elif "Tensor" in types and "float" in types and is_in_force(id := _CUT_A_FLOAT.get(name, "")):
@@ -91,6 +99,9 @@ def _truncate(graph: Any, node: Any, types: list[str], where: str, id: str) -> N
     assert session.era is not None
     if types[0] != "Tensor" or ("float" in types and id == _DIVISIONS["div"]):
         return
+    if not hasattr(graph, "insertGraph"):
+        warn(where, id)
+        return
     method = node.kind().partition("aten::")[2]
     is_changed = _are_whole(types) if id == _DIVISIONS["div"] else "not a0.is_complex()"
     if state.records[id].patch.other_side(session.era, session.limits):
@@ -105,6 +116,9 @@ def _truncate(graph: Any, node: Any, types: list[str], where: str, id: str) -> N
 
 
 def _refuse_if(graph: Any, node: Any, operands: list[Any], test: str, where: str, id: str) -> None:
+    if not hasattr(graph, "insertGraph"):
+        warn(where, id)
+        return
     _insert(graph, node, operands, [f"if {test}:", f"    raise RuntimeError({_refusal(where, id)})"])
 
 

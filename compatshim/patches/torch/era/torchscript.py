@@ -8,7 +8,6 @@ import linecache
 from typing import Any
 
 from compatshim import Changes
-from compatshim.engine import reporting, state
 from compatshim.era import session
 from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
@@ -39,6 +38,7 @@ def changed_in(filename: str) -> list[tuple[int, str]]:
 def guard_scripting(changes: Changes, torch: Any) -> None:
     changed_lines = functools.lru_cache(maxsize=None)(changed_in)
     edited_types: set[str] = set()
+    old_names: set[str] = set()
     last_read = "<unknown>", 0
 
     def refused(filename: str, line: int) -> str | None:
@@ -53,14 +53,12 @@ def guard_scripting(changes: Changes, torch: Any) -> None:
     def parse(stock: Any, function: Any, *args: Any, **kwargs: Any) -> Any:
         parsed = stock(function, *args, **kwargs)
         filename = inspect.unwrap(function).__code__.co_filename
+        old_names.add(function.__name__)
         lines, first = inspect.getsourcelines(function)
         for line, id in changed_lines(filename):
             if first <= line < first + len(lines) and id not in (*_scripted_graphs.HANDLED, *REFUSED):
                 changes.note_use()
-                reporting.warn(
-                    f"{filename}:{line}: TorchScript compiles this line with today's meaning, not the era's "
-                    f"({id}). {state.records[id].patch.remedy} Or set PYTORCH_JIT=0 to run it as Python."
-                )
+                _scripted_graphs.warn(f"{filename}:{line}", id)
         return parsed
 
     def compile_function(stock: Any, *args: Any, **kwargs: Any) -> Any:
@@ -76,11 +74,11 @@ def guard_scripting(changes: Changes, torch: Any) -> None:
                 _scripted_graphs.edit(module._c._get_method(method).graph, refused, last_read)
         return module
 
-    def compile_class(stock: Any, *args: Any, **kwargs: Any) -> Any:
-        cls = stock(*args, **kwargs)
-        for method in cls.method_names():
-            function = torch.jit._state._python_cu.find_function(f"{cls.qualified_name()}.{method}")
-            _scripted_graphs.edit(function.graph, refused, last_read)
+    def compile_class(stock: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+        cls = stock(name, *args, **kwargs)
+        for method in old_names:  # Older releases do not list the methods of a class.
+            if function := torch.jit._state._python_cu.find_function(f"{name}.{method}"):
+                _scripted_graphs.edit(function.graph, refused, last_read)
         return cls
 
     frontend = torch.jit.frontend
