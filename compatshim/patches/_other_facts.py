@@ -74,7 +74,7 @@ FACTS = [
                 fault="mpi4py finds no MPI library on this machine.",
                 why="It is a system library.",
                 remedy="Load your cluster's MPI, or install one from a wheel:",
-                action=Install("mpich"),
+                action=Install("mpich>=4.1"),
                 symptoms=(r"cannot load MPI library|libmpi\.so[.\d]*: cannot open shared object",),
             ),
         ),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import re
 import shlex
 from pathlib import Path
@@ -47,8 +49,13 @@ def read_code(needs: Needs, texts: dict[str, bytes]) -> None:
             _note(needs.constraints, line, file)
 
 
-def read_instructions(needs: Needs) -> None:
-    for pattern in _INSTRUCTIONS:
+def read_instructions(needs: Needs, script: str) -> None:
+    """Reads those at the top, and the README beside the main script."""
+    beside = Path(script).parent
+    is_inside = beside.parts and not beside.is_absolute() and os.pardir not in beside.parts
+    for pattern in (
+        [*_INSTRUCTIONS, f"{glob.escape(beside.as_posix())}/[Rr][Ee][Aa][Dd]*.md"] if is_inside else _INSTRUCTIONS
+    ):
         for file in sorted(filter(Path.is_file, needs.folder.glob(pattern))):
             is_prose = file.suffix.lower() in (".md", ".rst")
             text = (_HIDDEN if is_prose else _COMMENT).sub("", needs.read(file))

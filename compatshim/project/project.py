@@ -42,7 +42,7 @@ class Project:
         package_files.read(self.found)
         package_files.read_locks(self.found)
         hints.read_code(self.found, {self.label(file): text for file, text in self.code.texts.items()})
-        hints.read_instructions(self.found)
+        hints.read_instructions(self.found, self.script)
 
         self.origins = self._origins()
         self.needs = [*self._listed(), *self._from_conda()]

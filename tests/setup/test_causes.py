@@ -3,7 +3,7 @@
 import pytest
 
 from compatshim.diagnose import causes
-from compatshim.engine.actions import Install, Launch, Move
+from compatshim.engine.actions import Install, Launch, Move, SetUp
 
 INSTALLED = {name: name for name in ("torch", "peft", "bitsandbytes", "triton", "einops")}
 
@@ -31,7 +31,7 @@ def failure(message, *frames):
         (
             "ImportError: cannot import name 'pack' from 'einops'",
             [],
-            [Move("einops", later=False), Move("einops")],
+            [SetUp(), Move("einops", later=False), Move("einops")],
             "uncovered",
         ),
         (
@@ -40,7 +40,7 @@ def failure(message, *frames):
             [Move("peft"), Move("bitsandbytes", later=False), Move("bitsandbytes")],
             "program",
         ),
-        ("RuntimeError: cannot load MPI library", [], [Install("mpich")], "uncovered"),
+        ("RuntimeError: cannot load MPI library", [], [Install("mpich>=4.1")], "uncovered"),
         ("KeyError: 'RANK'", [], [Launch()], "uncovered"),
         ("RuntimeError: mat1 and mat2 shapes cannot be multiplied", ["peft forward", "torch linear"], [], "program"),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", ["peft load"], [], "data"),

@@ -45,6 +45,11 @@ def dated(folder, days=None):
         ({"README.md": "Tested on [PyTorch](https://a.invalid) 1.1 and 1.3."}, "torch-1.3", ("1.1", "1.3")),
         ({"README.md": "PyTorch 1.3+. It does not run on PyTorch 1.0."}, "2020-06-01", ("1.3", "1.5")),
         ({"README.md": "pytorch-lightning 1.0", "a.sh": "# pip install torch==1.0.0"}, "2020-06-01", ("0.1", "1.5")),
+        (
+            {"README.md": "## Train\npython a/train.py", "a/train.py": "", "a/README.md": "PyTorch 1.4"},
+            "torch-1.4",
+            None,
+        ),
         ({"Dockerfile": "FROM pytorch/pytorch:1.4-cuda10.1-cudnn7-devel"}, "torch-1.4", None),
         # No line was written for this release, so a bot may have raised the pin.
         ({"requirements.txt": "torch==1.13.1"}, "torch-1.13", ("0.1", "1.13")),
