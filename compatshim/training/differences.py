@@ -11,7 +11,7 @@ INITIAL_WEIGHT, UPDATE, RATE = "an initial weight", "an update of the weights", 
 BATCH, OUTPUT, LOSS, GRADIENT, LENGTH = "a batch", "an output", "the loss", "a gradient", "the number of steps"
 DRAW = "a random draw"
 
-#: The relative differences that one step's rounding stays below. docs/compare.md says how they were chosen.
+#: The relative differences that one step's rounding stays below.
 VALUE_LIMIT = 1e-3
 _INPUT_LIMIT = 1e-4
 _LOSS_LIMIT = 1e-4
