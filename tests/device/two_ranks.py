@@ -10,6 +10,7 @@ class Unwrapping(nn.parallel.DistributedDataParallel):
     """A subclass in the manner of mmcv's, which prepares its own batches."""
 
     def scatter(self, inputs, kwargs, device_ids):
+        nn.parallel._functions._get_stream(device_ids[0])
         return [tuple(it["data"] for it in inputs)], [kwargs]
 
     def train_step(self, *inputs):

@@ -9,6 +9,13 @@
 #include <stdexcept>
 
 #define AT_CHECK TORCH_CHECK
+#define CHECK_EQ TORCH_CHECK_EQ
+#define CHECK_NE TORCH_CHECK_NE
+#define CHECK_LT TORCH_CHECK_LT
+#define CHECK_LE TORCH_CHECK_LE
+#define CHECK_GT TORCH_CHECK_GT
+#define CHECK_GE TORCH_CHECK_GE
+#define CHECK_NOTNULL TORCH_CHECK_NOTNULL
 
 // AT_DISPATCH took `tensor.type()`. It passes its first argument to this function.
 namespace detail {

@@ -22,7 +22,7 @@ def apply(changes: Changes, torch: Any) -> None:
     changes.supply(torch.nn.SyncBatchNorm, "_specify_ddp_gpu_num", specify_gpu_count)
     changes.supply(parallel.DistributedDataParallel, "_sync_params", sync_buffers)
     changes.supply(parallel.DistributedDataParallel, "_use_replicated_tensor_module", False)
-    if parallel._functions._get_stream.__annotations__.get("device") is torch.device:
+    if parallel._functions._get_stream.__annotations__.get("device") is not int:
         changes.wrap(
             parallel._functions,
             "_get_stream",

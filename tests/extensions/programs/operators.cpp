@@ -3,6 +3,7 @@
 #include <torch/extension.h>
 
 std::vector<at::Tensor> quotients(at::Tensor x, at::Tensor y) {
+  CHECK_EQ(x.dim(), y.dim());
   auto in_place = x.clone();
   in_place /= 2;
   return {x / 2, x / y, x.div(2), at::div(x, y), torch::div(x, 2), 9 / y, x.clone().div_(y), in_place};
