@@ -9,7 +9,7 @@ _FIRST_WHOLE_COMPILER = 13
 _TOOL_ERROR = re.compile(
     r".+?:\d+(:\d+)?: (fatal )?error: "  # GCC and Clang
     r"|.+?\(\d+\): (catastrophic )?error\b"  # nvcc and MSVC
-    r"|.+?\.(pyx|pxd|pxi):\d+:\d+: "  # Cython
+    r"|(?!warning: |performance hint: ).+?\.(pyx|pxd|pxi):\d+:\d+: "  # Cython
     r"|(nvcc|ptxas) (fatal|error) |(\S+/)?(cc1plus|g\+\+|c\+\+|gcc|clang\S*): (fatal )?error: "
     r"|(\S+/)?ld: (cannot find|error)|.*: (undefined reference to|multiple definition of) "
 )

@@ -182,6 +182,7 @@ class Mender:
         for name, distribution in installed_in(self.environment).items():
             for line in (distribution.read_text("RECORD") or "").splitlines():
                 modules[line.partition("/")[0].partition(".")[0]] = name
+        modules.pop("", None)  # From a script's path, which starts with "..". A project's frame has that library.
         return modules
 
 

@@ -38,6 +38,7 @@ def test_the_compiler_is_that_of_torchs_cuda(version, wanted):
 def test_the_first_error_of_a_tool_is_found_among_warnings_and_echoes(line):
     log = f"""
         [1/2] c++ -Werror=format -c error.cpp
+        warning: a.pyx:1:17: Implicit noexcept declaration is deprecated.
         a.cpp:1:2: warning: unused variable 'error'
            43 |   const cudaError_t error: 1;
         {line}
