@@ -18,7 +18,7 @@ _FIXED = (*known.TORCH_FAMILY, "compatshim", "triton", "wrapt")
 #: Errors of these types inside a library point at its release, where others point at what it was given.
 _OF_A_RELEASE = ("AttributeError", "ImportError", "ModuleNotFoundError", "SyntaxError", "TypeError")
 _OF_DATA = re.compile(
-    r"(FileNotFound|NotADirectory|IsADirectory|URL|HTTP|Connection|(?<!Module)NotFound|Lookup|Unpickling|EOF)Error|BadZipFile"
+    r"(FileNotFound|NotADirectory|IsADirectory|URL|HTTP|Connection|(?<!Module)NotFound|Lookup|Unpickling)Error|BadZipFile"
     r"|No such file|does not exist|not found|[Cc]ouldn't (find|connect)|[Cc]an't load|num_samples"
     r"|Found (0|no valid) file"
 )

@@ -109,8 +109,9 @@ class Planner:
         tools = [*(["torch"] if choices.torch else []), *(self._build_tools() if choices.build else [])]
         needs += [Need(name, SpecifierSet(), "the command line", optional=True) for name in tools]
         names = {need.name for need in needs}
-        if "torch" in names and "numpy" not in names:  # Old releases brought it along.
-            needs.append(Need("numpy", SpecifierSet(), "needed by torch", optional=True))
+        for facts in known.all_facts():
+            if facts.name in names and facts.needs and facts.needs not in names:
+                needs.append(Need(facts.needs, SpecifierSet(), f"needed by {facts.name}", optional=True))
         return needs
 
     def _build_tools(self) -> list[str]:

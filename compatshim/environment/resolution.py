@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from datetime import date, timedelta
 from typing import NamedTuple, Sequence
 
@@ -83,6 +84,11 @@ def _resolve_moving(survey: Survey, stack: dict[str, str]) -> tuple[dict[str, st
         if facts.held_back and str(survey.days[0] or date.today()) < facts.held_back[1]:
             preferred.append(f"{facts.name}=={facts.held_back[0]}")
 
+    # Where it does not fit, it still keeps to what the kept packages ask for, if it can.
+    asked = [need for name in survey.kept for need in survey.requires[name] if need.applies_on(survey.python.minor)]
+    shared = [str(need) for need in asked if need.name in survey.kept and not survey.kept[need.name].why_other]
+    within = ["--constraints", survey.uv.file(shared)]
+
     def attempt(names: Sequence[str], options: list[str], specifiers: dict[str, str]) -> dict[str, str]:
         wanted = [*family, *(_with_extras(survey, name) + specifiers[name] for name in names)]
         wheels = [f"--only-binary={name}" for name in names if not known.facts_of(name).moved]
@@ -91,6 +97,8 @@ def _resolve_moving(survey: Survey, stack: dict[str, str]) -> tuple[dict[str, st
     def check(names: Sequence[str]) -> None:
         attempt(names, [], limits.firm)
 
+    with contextlib.suppress(Refused):
+        return attempt(moving, [*dated, *within], limits.wished), dated
     for _ in range(2):
         for options, specifiers in (dated, limits.wished), (dated, limits.firm), ([], limits.wished), ([], limits.firm):
             try:

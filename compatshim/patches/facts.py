@@ -42,6 +42,8 @@ class Facts(NamedTuple):
     #: Why compatshim stands in for it, and for which releases if not for all.
     supplied: str = ""
     supplied_releases: str = ""
+    #: What its old releases brought along, or could do without, and today's do not ask for.
+    needs: str = ""
     #: What the stand-in needs in turn.
     stand_in_needs: str = ""
     #: Why it is never installed.

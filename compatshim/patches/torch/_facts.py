@@ -81,6 +81,7 @@ _UNMENDED = (
 
 FACTS = Facts(
     "torch",
+    needs="numpy",
     other_names=("pytorch", "pytorch-cpu", "pytorch-gpu"),
     unmended=_UNMENDED,
 )

@@ -20,5 +20,6 @@ _UNMENDED = (
 
 FACTS = Facts(
     "torchaudio",
+    needs="soundfile",
     unmended=_UNMENDED,
 )
