@@ -31,6 +31,7 @@ class Era:
         self.text = text
         self.too_early = day < FIRST_DAY
         self.stated_day, self.day = day, max(day, FIRST_DAY)
+        self._is_before: dict[tuple[str, str], bool] = {}  # Behaviours ask at every call.
 
     def version(self, package: str) -> str:
         """The newest release of the package on that day."""
@@ -38,8 +39,10 @@ class Era:
         return next((version for version, day in reversed(releases) if day <= self.day), releases[0][0])
 
     def is_before(self, package: str, version: str) -> bool:
-        """Whether that release had yet to come."""
-        return numbers(self.version(package)) < numbers(version)
+        """Tell whether that release had yet to come."""
+        if (package, version) not in self._is_before:
+            self._is_before[package, version] = numbers(self.version(package)) < numbers(version)
+        return self._is_before[package, version]
 
     def __str__(self) -> str:
         return self.text

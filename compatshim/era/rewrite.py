@@ -139,8 +139,9 @@ class Rewriter(ArithmeticRewriter):
     def visit_Try(self, node: ast.Try) -> ast.AST:
         """Keep a broad handler from swallowing EraInDoubt."""
         self.generic_visit(node)
-        if self.watched.in_doubt and any(map(_swallows_everything, node.handlers)):
-            node.handlers.insert(0, ast.ExceptHandler(helper_named("EraInDoubt"), None, [ast.Raise(None, None)]))
+        broad = [position for position, handler in enumerate(node.handlers) if _swallows_everything(handler)]
+        if self.watched.in_doubt and broad:
+            node.handlers.insert(broad[0], ast.ExceptHandler(helper_named("EraInDoubt"), None, [ast.Raise(None, None)]))
         return node
 
     # What must stay as written.

@@ -23,7 +23,13 @@ RESOLVED = "COMPATSHIM_RESOLVED"
 era: Era | None = None
 #: The earliest and the latest era that the evidence allows, if `era` is only the best guess.
 limits: tuple[Era, Era] | None = None
-_this_thread = _local()
+
+
+class _ThisThread(_local):
+    era: Era | None = None
+
+
+_this_thread = _ThisThread()
 
 
 class Trying:
@@ -40,7 +46,7 @@ class Trying:
 
 
 def tried_era() -> Era | None:
-    return getattr(_this_thread, "era", None)
+    return _this_thread.era
 
 
 def begin(new_era: Era, old: Sequence[str], home: str = "", new_limits: tuple[Era, Era] | None = None) -> None:

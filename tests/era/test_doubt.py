@@ -28,6 +28,13 @@ def test_it_stops_at_the_first_difference_whichever_side_the_guess_is_on(project
         assert environment.says("train.py", COMPATSHIM_ERA=choice[1]) == ["201", choice[-1], "went", "on"]
 
 
+def test_a_handler_that_names_it_can_catch_it(project, environment):
+    handlers = "except EraInDoubt as doubt:\n    print(*doubt.choices.values())\nexcept Exception:\n    pass"
+    project.write("train.py", f"from compatshim.era import EraInDoubt\n{TRAIN}try:\n    {OVERFLOW}{handlers}")
+    environment.store(era="2023-05", era_limits=["2023-01-01", TODAY])
+    assert environment.says("train.py") == ["201", "300", "44"]
+
+
 def test_limits_that_leave_nothing_open_stop_nothing(project, environment):
     project.write("train.py", TRAIN + OVERFLOW)
     environment.store(era="2023-05", era_limits=["2023-01-01", "2024-06-15"])

@@ -68,7 +68,7 @@ def guard_scripting(changes: Changes, torch: Any) -> None:
 
     def compile_module(stock: Any, *args: Any, **kwargs: Any) -> Any:
         module = stock(*args, **kwargs)
-        if (name := module._c._type().qualified_name()) not in edited_types:  # Modules of one type share their graphs.
+        if (name := str(module._c._type())) not in edited_types:  # Modules of one type share their graphs.
             edited_types.add(name)
             for method in module._c._method_names():
                 _scripted_graphs.edit(module._c._get_method(method).graph, refused, last_read)
