@@ -76,6 +76,8 @@ class Doubt:
             return None
         if ours.error or theirs.error:
             return None
+        if stock in runtime.OPERATORS.values():  # `x //= 2` gives the same `x`, whether or not it is written in place.
+            ours.arguments = theirs.arguments = None
         self._stop_at(outcomes.difference_of(ours, theirs))
         if not _differ_in_kind(ours.value, theirs.value):
             return None

@@ -115,6 +115,7 @@ NO_DIFFERENCES = {
     "torch.zeros(3).argmax().dim(), torch.multinomial(torch.ones(9), 3).dim()": "(0, 1)",
     STEP.format("Adam([p])") + "optimizer.zero_grad()\n(p * 0).sum().backward()\noptimizer.step()": "None",
     STEP.format("SGD([p], 0.5)") + "optimizer.zero_grad()\noptimizer.step()\np.tolist()": "[0.5, 0.5]",
+    SCHEDULE.format("MultiStepLR(optimizer, [5, 9])") + "scheduler.step()\noptimizer.param_groups[0]['lr']": "1.0",
     SCHEDULE.format("StepLR(optimizer, 5)") + "scheduler.step()\noptimizer.param_groups[0]['lr']": "1.0",
 }
 

@@ -13,22 +13,26 @@ from compatshim.engine.proxy import original
 from compatshim.era import runtime, session
 from compatshim.era.behaviour import enter
 from compatshim.era.old_code import caller_is_old, made_by_old_code
-from compatshim.era.wrapping import mark_instances, wrap_for_old_objects
+from compatshim.era.wrapping import mark_instances, run_forward_as_old_code, wrap_for_old_objects
 
+_RECOMPUTE = 4  # Its position among the arguments of Upsample.
 _PADDING_MODE = 10  # Its position among the arguments of _ConvNd.
 #: Adam's two forms count as different once a step differs by this share. With the default `eps` they seldom do.
 _SHARE_OF_A_STEP = 0.01
 
 
 def upsampling(changes: Changes, torch: Any, doubt: Any) -> None:
-    from compatshim.era.doubtful_layers import changed_default, compare_layers
+    """Leave the choice to the rule for `interpolate`, which makes the comparison."""
 
-    def versions(layer: Any, *args: Any, **kwargs: Any) -> Any:
-        factors = layer.scale_factor if isinstance(layer.scale_factor, tuple) else [layer.scale_factor or 1]
-        is_fractional = any(factor != int(factor) for factor in factors)
-        return is_fractional and changed_default("recompute_scale_factor", 4, True, None)(layer, *args, **kwargs)
+    def takes_the_default(layer: Any, *args: Any, **kwargs: Any) -> bool:
+        return len(args) <= _RECOMPUTE and "recompute_scale_factor" not in kwargs and caller_is_old()
 
-    compare_layers(changes, doubt, torch.nn.Upsample, versions)
+    def construct(stock: Any, layer: Any, *args: Any, **kwargs: Any) -> None:
+        stock(layer, *args, **kwargs)
+        layer.recompute_scale_factor = None
+
+    changes.wrap(torch.nn.Upsample, "__init__", when=takes_the_default, fix=construct, notes_use=False)
+    run_forward_as_old_code(changes, torch.nn.Upsample)
 
 
 def padding(changes: Changes, torch: Any, doubt: Any) -> None:
@@ -53,6 +57,11 @@ def _scheduler_base(torch: Any) -> Any:
     return torch.optim.lr_scheduler.StepLR.__base__
 
 
+def closed_form_of(scheduler: Any) -> list[Any]:
+    """Give the rates by torch's own closed form, past the behaviour that stands in for it under `step(epoch)`."""
+    return list(original(type(scheduler)._get_closed_form_lr)(scheduler))
+
+
 def _compare_rates(doubt: Any, old: list[Any], new: list[Any]) -> None:
     for old_rate, new_rate in zip(map(float, old), map(float, new)):
         if not math.isclose(old_rate, new_rate, rel_tol=1e-6, abs_tol=1e-15):  # Chained rates gather rounding.
@@ -65,7 +74,7 @@ def closed_forms(names: str) -> Any:
 
         def get_lr(stock: Any, scheduler: Any) -> Any:
             with outcomes.unnoticed():
-                rates = scheduler._get_closed_form_lr(), original(stock)(scheduler)
+                rates = closed_form_of(scheduler), original(stock)(scheduler)
             _compare_rates(doubt, *rates)
             return stock(scheduler)
 
@@ -110,7 +119,7 @@ def one_epoch_behind(only_if_resumed: bool) -> Any:
             twin = shallow_copy(scheduler, last_epoch=max(epoch, 0))
             with outcomes.unnoticed():
                 try:
-                    return list(getattr(twin, "_get_closed_form_lr", twin.get_lr)())
+                    return closed_form_of(twin) if hasattr(twin, "_get_closed_form_lr") else list(twin.get_lr())
                 except (IndexError, ValueError):  # The schedule has ended.
                     return []
 

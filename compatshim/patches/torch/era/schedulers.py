@@ -61,7 +61,7 @@ def closed_forms(changes: Changes, torch: Any) -> None:
     for name in CLOSED_FORMS.split():
         scheduler = getattr(torch.optim.lr_scheduler, name)
         wrap_for_old_objects(
-            changes, scheduler, "get_lr", lambda stock, it: it._get_closed_form_lr(), uses_closed_forms
+            changes, scheduler, "get_lr", lambda stock, it: _in_doubt.closed_form_of(it), uses_closed_forms
         )
 
 
