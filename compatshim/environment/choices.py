@@ -20,6 +20,8 @@ class Choices:
     torch: str = ""
     python: str = ""
     build: bool = False
+    #: Whether that includes extensions which the script is unlikely to need. It is not remembered.
+    build_all: bool = True
     #: The requirements of --with, and the names of --without.
     added: tuple[str, ...] = ()
     without: tuple[str, ...] = ()

@@ -139,10 +139,10 @@ class Contents:
                     needs.update(_requirements_of(name, it))
         return needs
 
-    def build_the_project(self, plan: Plan, era: str) -> None:
+    def build_the_project(self, plan: Plan, era: str, build_all: bool) -> None:
         builder, before = self._builder(era), installed_in(self.folder)
         files_before = set(self.project.code.files)
-        for folder in plan.own_builds.extensions:
+        for folder in plan.own_builds.extensions if build_all else plan.own_builds.likely_needed:
             self._noting_errors(folder, lambda: builder.build_in_place(folder))  # noqa: B023
         if plan.own_builds.is_installable:
             self._noting_errors("the project", builder.build_the_project)

@@ -9,6 +9,7 @@ from typing import Callable, NamedTuple, Protocol
 from ..diagnose import causes
 from ..diagnose.causes import Failure
 from ..engine.actions import Action, Build, Install, Launch, Move, Setting
+from ..isolation import hardware
 from ..patches import known
 from ..project import SetupError
 from ..project.needs import parse
@@ -97,6 +98,7 @@ class Mender:
         """Finds a remedy that leads to an environment not yet tried, and puts it into the setup's choices and plan."""
         setup, modules = self.setup, self._modules()
         for failure in state.failures:
+            setup.choices, setup.plan = state.choices, state.plan
             actions = [*causes.actions_for(failure, modules), *self._from_the_project(failure)]
             moves = [action for action in actions if isinstance(action, Move)]
             for action in [*actions, *moves * (_MOST_STEPS - 1)]:
@@ -120,9 +122,16 @@ class Mender:
         actions: list[Action] = []
         if name := project.named_in_the_instructions(failure.missing_module.partition(".")[0]):
             actions.append(Install(name))
-        can_build = plan.own_builds.are_any() or plan.own_builds.compiles_as_it_runs or plan.origins
+        own = plan.own_builds
+        can_build = own.are_any() or own.compiles_as_it_runs or plan.origins
+        if self.setup.choices.build:
+            can_build = own.extensions != own.likely_needed
         if can_build and (failure.missing_name or failure.is_in_a_build):
             actions.append(Build())
+        # Code that counts on a GPU can fail in any way without one, as in `rank % torch.cuda.device_count()`.
+        names_cuda = any(b"cuda" in text for file, text in project.code.texts.items() if file in failure.log)
+        if names_cuda and causes.whose_fault(failure)[0] in ("program", "machine") and not hardware.gpus():
+            actions.append(Setting("device", "cpu"))
         return actions
 
     def _choices_after(self, action: Action, failure: Failure, state: _State, tried: list[str]) -> Choices | None:
@@ -148,7 +157,7 @@ class Mender:
             return replace(choices, settings={**choices.settings, "device": action.value})
         if isinstance(action, Launch):
             return replace(choices, launch=True)
-        return replace(choices, build=True) if isinstance(action, Build) else None
+        return replace(choices, build=True, build_all=True) if isinstance(action, Build) else None
 
     def _replan(self, action: Action, choices: Choices, state: _State) -> str:
         """Returns what would change, or nothing if the action cannot be carried out."""
@@ -189,5 +198,12 @@ class Mender:
 def _fingerprint(setup: Planned) -> str:
     choices = setup.choices
     return repr(
-        (sorted(setup.plan.versions.items()), setup.plan.origins, choices.settings, choices.launch, choices.build)
+        (
+            sorted(setup.plan.versions.items()),
+            setup.plan.origins,
+            choices.settings,
+            choices.launch,
+            choices.build,
+            choices.build_all,
+        )
     )

@@ -45,7 +45,9 @@ def ensure(folder: Path, place: Path, chosen: dict[str, Any], say: Say, script: 
     check_place(place, folder)
     is_new = not lock.find(place)
     if is_new or chosen:
-        with opened(folder, place, Choices(build=is_new, settings=chosen), say, script=script) as setup:
+        with opened(
+            folder, place, Choices(build=is_new, build_all=False, settings=chosen), say, script=script
+        ) as setup:
             setup.build(try_imports=False)
 
 
@@ -91,7 +93,7 @@ class Setup:
         #: The first real error of each build that failed.
         self.build_errors: dict[str, str] = {}
         # What an earlier setup has built stays, but only --build may run the project's code again.
-        self._has_built = self.choices.build and not asked.build
+        self._built_for = (self.choices.build and not asked.build, asked.build_all)
         self.plan = self.make_plan()
 
     @property
@@ -148,7 +150,7 @@ class Setup:
                 raise
             self._learn(dict.fromkeys(error.releases, "needed by a package that was moved"), contents)
         contents.write_settings(self.choices.settings, self.plan.old)
-        if self.choices.build and not self._has_built:
+        if self.choices.build and self._built_for != (True, self.choices.build_all):
             self._run_builds(contents)
         contents.record_old_code()
 
@@ -159,7 +161,7 @@ class Setup:
             if builds.has_cuda or (has_operators and hardware.gpus()):
                 self._learn(dict.fromkeys(contents.cuda_compiler(), "the compiler for CUDA"), contents)
             self._learn(contents.build_origins(self.plan.origins, self.era, self.planner.day), contents)
-            contents.build_the_project(self.plan, self.era)
+            contents.build_the_project(self.plan, self.era, self.choices.build_all)
             # A setup.py often imports what no list names.
             missing = [
                 known.distribution_of(causes.Failure(it).missing_module) for it in contents.build_errors.values()
@@ -170,7 +172,7 @@ class Setup:
             self._learn(lacking, contents)
             contents.build_errors = {}
         contents.write_settings(self.choices.settings, self.plan.old)
-        self._has_built, self.build_errors = True, contents.build_errors
+        self._built_for, self.build_errors = (True, self.choices.build_all), contents.build_errors
 
     def _learn(self, requirements: dict[str, str], contents: Contents) -> None:
         """Installs what the builds need too. The project's own choice of a release stands."""
@@ -219,6 +221,7 @@ class Setup:
             torch=asked.torch or self.users.get("torch", "").partition("+")[0] or before.torch,
             python=asked.python,
             build=asked.build or before.build,
+            build_all=asked.build_all,
             added=(*(text for text in before.added if _name_in(text) not in named), *asked.added),
             without=(*(name for name in before.without if name not in named), *asked.without),
             learned={text: why for text, why in before.learned.items() if _name_in(text) not in named},

@@ -40,6 +40,7 @@ PACKAGES = [
     Package("dgl"),
     Package("mmcv"),
     Package("Cython"),
+    Package("setuptools", imports=["setuptools.discovery"]),
     Package("mxnet"),
     Package("triton"),
     Package("pkg_resources", distribution="setuptools", stands_in=["pkg_resources"]),

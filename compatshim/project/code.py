@@ -41,6 +41,7 @@ class Codebase:
         self.assigned: set[str] = set()
         #: For each file, those of the project's that it imports; all as real paths.
         self._imported: dict[str, set[str]] = {}
+        self._imported_at_once: dict[str, set[str]] = {}
         self._seen = set(map(os.path.realpath, self.files))
         self._looks_for_a_gpu = False
         gc.disable()  # Trees hold no cycles, and searching them for some would take longer than the walk.
@@ -70,7 +71,7 @@ class Codebase:
                 else:
                     self.gates.append((Place(file, cell, it.line), it))
         for line, imported, around in finder.own_imports:
-            self._follow(Place(file, None, line), imported, around)
+            self._follow(Place(file, None, line), imported, around, is_late=line in finder.late_imports or bool(around))
         if file.endswith(".py"):
             self.texts[file] = source.data
             for _, tree in source.trees:
@@ -84,7 +85,7 @@ class Codebase:
         if self.era:
             self.changed.update(changed_since(self.era, file, source))
 
-    def _follow(self, place: Place, imported: str, around: tuple[Guard, ...]) -> None:
+    def _follow(self, place: Place, imported: str, around: tuple[Guard, ...], is_late: bool) -> None:
         module, _, name = imported.partition(":")
         files = self.own.files_of(module, place.file)
         if files is None:
@@ -94,17 +95,23 @@ class Codebase:
         for file in files + ((name and self.own.files_of(submodule, place.file)) or []):
             real = os.path.realpath(file)
             self._imported.setdefault(os.path.realpath(place.file), set()).add(real)
+            if not is_late:
+                self._imported_at_once.setdefault(os.path.realpath(place.file), set()).add(real)
             if real not in self._seen:
                 self._seen.add(real)
                 self.files.append(file if os.path.isabs(place.file) else os.path.relpath(file))
 
-    def reached_from(self, script: str) -> set[str]:
-        """The real paths of the script, and of the project's files that it imports by any route."""
+    def reached_from(self, script: str, at_once: bool = False) -> set[str]:
+        """Returns the real paths of the script and of the project's files that it imports by any route.
+
+        With `at_once`, imports in a function or under a guard do not count.
+        """
+        imported = self._imported_at_once if at_once else self._imported
         reached: set[str] = set()
         pending = {os.path.realpath(script)}
         while pending:
             reached |= pending
-            pending = {it for file in pending for it in self._imported.get(file, ())} - reached
+            pending = {it for file in pending for it in imported.get(file, ())} - reached
         return reached
 
     def questions(self) -> list[Question]:

@@ -99,7 +99,7 @@ def newest_name(project: Project, in_reach: bool) -> list[Evidence]:
             found.append(Evidence(series[not_yet][1] + timedelta(1), today, f"`{name}` at {place}"))
     for python, places in project.code.new_syntax.items():
         for at in places:
-            if not in_reach or os.path.realpath(at.file) in project.reached:
+            if not in_reach or os.path.realpath(at.file) in project.reached_at_once:
                 what = f"syntax of Python {python} at {project.label(at.file)}:{at.line}"
                 found.append(Evidence(series[_FIRST_ON_PYTHON[python]][0], today, what))
     return sorted(found, key=lambda it: it.earliest, reverse=True)[:1]
@@ -117,7 +117,7 @@ def first_removed_name(project: Project, on_import: bool) -> list[Evidence]:
 
 def _dated_uses(project: Project, in_reach: bool) -> Iterator[tuple[str, str, tuple[str, str], Use]]:
     table = _torch_names()
-    files = {file for file in project.code.texts if not in_reach or os.path.realpath(file) in project.reached}
+    files = {file for file in project.code.texts if not in_reach or os.path.realpath(file) in project.reached_at_once}
     for place, use in project.code.uses:
         if use.guards or not use.question.name.module.startswith("torch"):
             continue

@@ -15,6 +15,8 @@ class OwnBuilds(NamedTuple):
     is_installable: bool
     #: The folders below its top whose setup.py compiles something, as paths from the project.
     extensions: list[str]
+    #: Those of them that lie beside the main script's modules, or name one of its imports.
+    likely_needed: list[str]
     compiles_as_it_runs: bool
     has_cuda: bool
     has_cython: bool
@@ -34,7 +36,15 @@ def own_builds(project: Project) -> OwnBuilds:
     return OwnBuilds(
         is_installable=has_a_build_file and project.found.import_root is not None,
         extensions=[project.label(str(folder)) for folder in inner],
+        likely_needed=[project.label(str(folder)) for folder in inner if _is_likely_needed(project, folder)],
         compiles_as_it_runs=bool(set(loaders) - set(scripts)),
         has_cuda=bool(re.search(rb"CUDAExtension|\.cu\b", build_code)),
         has_cython=b"Cython" in build_code or b".pyx" in build_code,
     )
+
+
+def _is_likely_needed(project: Project, folder: Path) -> bool:
+    script = project.code.texts[str(folder / "setup.py")].decode(errors="replace")
+    names = set(re.findall(r"""["'](\w+)["']""", script)) - {"torch", "numpy"}
+    is_imported = any(it.package in names and it.at_start for it in project.imports)
+    return is_imported or any(folder.resolve() in Path(file).parents for file in project.reached)

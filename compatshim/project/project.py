@@ -35,7 +35,8 @@ class Project:
         self.script = script or main_script([str(folder)], relative_to=str(folder))
         #: The real paths of the files that the script imports by name.
         self.reached = self.code.reached_from(str(folder / self.script))
-        self.imports = imports_in(folder, self.code, self.reached)
+        self.reached_at_once = self.code.reached_from(str(folder / self.script), at_once=True)
+        self.imports = imports_in(folder, self.code, self.reached_at_once)
 
         self.found = Needs(folder)
         _read_lists(self.found)

@@ -17,6 +17,8 @@ class UseFinder:
         self.is_watched = is_watched
         #: Those that are not watched, with their lines. Relative ones start with dots; "a:b" is `from a import b`.
         self.own_imports: list[tuple[int, str, tuple[Guard, ...]]] = []
+        #: The lines of those that stand in a function.
+        self.late_imports: set[int] = set()
         self.postponed_annotations = False
         #: The dotted names that the code sets itself, as in `np.float = float`.
         self.assigned: set[str] = set()
@@ -138,6 +140,8 @@ class UseFinder:
         self.visit(node.test, node.msg)
 
     def on_import(self, node: ast.Import) -> None:
+        if self.in_function:
+            self.late_imports.add(node.lineno)
         for alias in node.names:
             package = alias.name.partition(".")[0]
             if name := self.watched(alias.name):
@@ -147,6 +151,8 @@ class UseFinder:
             self.bind(alias.asname or package, Binding(name if alias.asname else self.watched(package)))
 
     def on_import_from(self, node: ast.ImportFrom) -> None:
+        if self.in_function:
+            self.late_imports.add(node.lineno)
         module = None if node.level else self.watched(node.module or "")
         for alias in node.names:
             self.postponed_annotations |= (node.module, alias.name) == ("__future__", "annotations")

@@ -59,7 +59,7 @@ class Attempts:
             first = self._run()
             if not _log_of(first) or first.timed_out:
                 return self._result(first, [])
-        asked = Choices(build=is_new, settings=settings)
+        asked = Choices(build=is_new, build_all=False, settings=settings)
         try:
             with setup.opened(self.folder, self.place, asked, self.say, script=self.script) as opened:
                 self._setup = opened

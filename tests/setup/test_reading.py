@@ -75,7 +75,7 @@ def test_the_instructions_name_packages_that_the_table_lacks(project):
 def test_a_large_package_is_installed_only_if_the_main_script_starts_with_it(project):
     files = {
         "tools/train.py": "from logs import board",
-        "logs/board.py": "import tensorflow\ndef tune():\n    import ray",
+        "logs/board.py": "import tensorflow\ndef tune():\n    import ray, export",
         "export.py": "import jax",
     }
     assert needs(project.write(files)) == ["tensorflow"]
