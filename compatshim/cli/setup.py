@@ -99,4 +99,6 @@ def _choices(arguments: Namespace) -> Choices:
     if arguments.lock and (torch or added or without):
         raise UsageError("--lock names every release, so it goes without --torch, --with and --without")
     settings = options.given(arguments)
-    return Choices(torch or "", python or "", arguments.build, tuple(added), tuple(without), settings=settings)
+    return Choices(
+        torch or "", python or "", arguments.build, added=tuple(added), without=tuple(without), settings=settings
+    )

@@ -54,14 +54,22 @@ class Builder:
         for added in set(site_packages.glob("*.pth")) - before:  # It holds a full path, which a copy would follow.
             added.unlink()
 
-    def build_in_place(self, folder: str) -> None:
-        doing = f"building {folder}"
-        self.uv.say(doing.capitalize())
+    def build_in_place(self, script: str) -> None:
+        doing = f"building {os.path.dirname(script)}"
+        self.uv.say(f"Running {script}")
         with tempfile.TemporaryDirectory(dir=self.uv.scratch) as objects:
-            command = [self.python, "setup.py", "build_ext", "--build-lib", os.curdir, "--build-temp", objects]
+            command = [
+                self.python,
+                os.path.basename(script),
+                "build_ext",
+                "--build-lib",
+                os.curdir,
+                "--build-temp",
+                objects,
+            ]
             done = commands.run(
                 command,
-                cwd=self.project / folder,
+                cwd=(self.project / script).parent,
                 say=self.uv.say,
                 doing=doing,
                 seconds=_BUILD_SECONDS,

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 from datetime import date
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Callable
@@ -142,8 +143,8 @@ class Contents:
     def build_the_project(self, plan: Plan, era: str, build_all: bool) -> None:
         builder, before = self._builder(era), installed_in(self.folder)
         files_before = set(self.project.code.files)
-        for folder in plan.own_builds.extensions if build_all else plan.own_builds.likely_needed:
-            self._noting_errors(folder, lambda: builder.build_in_place(folder))  # noqa: B023
+        for script in plan.own_builds.extensions if build_all else plan.own_builds.likely_needed:
+            self._noting_errors(script, partial(builder.build_in_place, script))
         if plan.own_builds.is_installable:
             self._noting_errors("the project", builder.build_the_project)
         for name, it in installed_in(self.folder).items():

@@ -123,7 +123,7 @@ class Mender:
         if name := project.named_in_the_instructions(failure.missing_module.partition(".")[0]):
             actions.append(Install(name))
         own = plan.own_builds
-        can_build = own.are_any() or own.compiles_as_it_runs or plan.origins
+        can_build = own.are_any() or own.compiles_as_it_runs or bool(plan.origins)
         if self.setup.choices.build:
             can_build = own.extensions != own.likely_needed
         if can_build and (failure.missing_name or failure.is_in_a_build):

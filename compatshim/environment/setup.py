@@ -125,8 +125,8 @@ class Setup:
                     shutil.copytree(home / record.FOLDER, folder / record.FOLDER)
             self._fill(contents)
             failures = self._try_imports(contents) if try_imports else []
-            built_folders = self.plan.own_builds.extensions if self.choices.build else []
-            roots = [self.project.found.import_root, *(self.project.folder / it for it in built_folders)]
+            scripts = self.plan.own_builds.extensions if self.choices.build else []
+            roots = [self.project.found.import_root, *((self.project.folder / it).parent for it in scripts)]
             contents.put_on_the_path(list(filter(None, roots)), self.place)
             precompile.run_in(contents.python, commands.clean_environment())
             wheels_for = {name: it for name, it in self.plan.wheels_for.items() if name in contents.versions}

@@ -39,7 +39,6 @@ PATCH = EraPatch(
     link="https://setuptools.pypa.io/en/latest/userguide/package_discovery.html",
     symptoms=[r"Multiple top-level (packages|modules) discovered in a flat-layout"],
     target="setuptools.discovery",
-    releases=">=61",
     apply=apply,
     reproducer=reproduce,
 )
