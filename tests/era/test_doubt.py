@@ -135,7 +135,8 @@ def test_every_change_of_meaning_stops_and_nothing_else_does(environment, guess)
     assert len(snippets) > 25
     unstopped = {snippets.get(it, it): found[it] for it in [*snippets, *MORE_DIFFERENCES] if isinstance(found[it], str)}
     assert (unstopped, {it: found[it] for it in NO_DIFFERENCES if found[it] != NO_DIFFERENCES[it]}) == ({}, {})
-    assert [id for it, id in snippets.items() if id not in found[it]["message"]] == []
+    blamed_on_another = {id for it, id in snippets.items() if f"({id})" not in found[it]["message"]}
+    assert blamed_on_another <= {"torch.era.scheduler_resumed_rate"}  # A resumed scheduler differs in two ways.
     assert list(found["x = torch.tensor([7.0, -7.0])\nx //= 2\nx"]["choices"].values()) == [
         "-3.0 as element 1 of 2",
         "-4.0 as element 1 of 2",
