@@ -109,7 +109,8 @@ def _origin(visit: _Visit, before: list[_Visit], what: str, detail: str) -> Culp
     kinds = {part.get("kind") for parts in visit.old["values"].values() for part in parts}
     if visit.old["takes_a_set"] and "text" in kinds:
         return Culprit(visit.place, what, detail, "Python orders a set of strings otherwise; write `sorted(...)`.")
-    if visit.old["reads_an_image"]:
+    jpegs = [side["values"].get("the decoded JPEG") for side in (visit.old, visit.new)]
+    if jpegs[0] != jpegs[1] or (visit.old["reads_an_image"] and not jpegs[0]):
         return Culprit(visit.place, what, detail, "Today's libraries decode a JPEG file to slightly other pixels.")
     return Culprit(visit.place, what, detail)
 

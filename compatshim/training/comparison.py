@@ -85,7 +85,7 @@ class Comparison:
         if culprit := blame.find_culprit(folder, difference):
             outcome.place, outcome.what, outcome.detail, cause = culprit
             outcome.causes = [("", cause)] if cause else []
-        outcome.causes += self._known_changes(outcome.place)
+        outcome.causes = outcome.causes or self._known_changes(outcome.place)
 
     def _in_lockstep(self, folder: Path, steps: int, traced: Difference | None = None) -> tuple[Recording, Recording]:
         """The new run starts when the old one has ended, or has filled its share of the disk and waits."""

@@ -27,6 +27,7 @@ class _Tracer:
         self.visits: Dict[Tuple[str, int], int] = collections.Counter()
         #: By frame: the statement at work, the name of this visit to it, and the random states before it.
         self.running: Dict[Any, Tuple[Statement, Optional[str], Dict[str, int]]] = {}
+        self.jpegs: Dict[Any, List[Any]] = {}
 
     def begin_step(self, step: int) -> None:
         self.step, self.visits = step, collections.Counter()
@@ -69,6 +70,9 @@ class _Tracer:
             return
         name = f"{file}:{statement.line} {self.step} {visit}"
         self.running[frame] = statement, name, summaries.random_states()
+        if "PIL.JpegImagePlugin" in sys.modules:  # Pillow decodes a file only when its pixels are first used.
+            read = [_resolve(chain, frame)[1] for chain in statement.read]
+            self.jpegs[frame] = [it for it in read if summaries.is_a(it, "PIL.JpegImagePlugin", "JpegImageFile")]
         if self.plan["traces_gradients"] and self.step == self.plan["traced_steps"][-1]:
             for chain in statement.read:
                 label, value = _resolve(chain, frame)
@@ -83,7 +87,7 @@ class _Tracer:
             return
         named = [_resolve(chain, frame) for chain in statement.chains]
         values, scalars = {}, {}
-        for label, value in [*named, ("the result", returned)]:
+        for label, value in [("the decoded JPEG", self.jpegs.pop(frame, None)), *named, ("the result", returned)]:
             if isinstance(value, (int, float)) or summaries.is_a(value, "numpy", "number"):
                 scalars[label] = _summary(summaries.number, value)
             elif label not in values:
