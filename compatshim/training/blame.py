@@ -11,6 +11,7 @@ from .differences import Difference, how_parts_differ
 
 #: Tighter than that of the verdict, since a difference may start small and grow.
 _LIMIT = 1e-4
+_GRADIENT_LIMIT = differences.GRADIENT_LIMIT / 3
 
 
 class Culprit(NamedTuple):
@@ -39,6 +40,9 @@ class _Visit(NamedTuple):
         pairs = [(label, it, self.new["scalars"].get(label)) for label, it in self.old["scalars"].items()]
         return [label for label, old, new in pairs if old and new and how_parts_differ([old], [new], _LIMIT)]
 
+    def kinds(self) -> set[str]:
+        return {part.get("kind") for parts in self.old["values"].values() for part in parts}
+
     def generators_apart(self) -> set[str]:
         return {name for name, state in self.old["states"].items() if self.new["states"].get(name, state) != state}
 
@@ -56,7 +60,8 @@ def find_culprit(folder: Path, difference: Difference) -> Culprit | None:
         update = next((at for at, visit in enumerate(visits) if visit.old["updates"]), None)
         if update is not None:
             by_the_optimizer = Culprit(visits[update].place, difference.what, difference.detail)
-            return _first_in(visits[:update], difference) or by_the_optimizer
+            with_optimizers = [it for it in training.visits if it.step == 0 and "setting" in it.kinds()]
+            return _first_in(with_optimizers, difference) or _first_in(visits[:update], difference) or by_the_optimizer
     if difference.what == differences.RATE:
         culprit = _first_in(visits, difference)
         return culprit and culprit._replace(detail=difference.detail)
@@ -106,8 +111,7 @@ def _origin(visit: _Visit, before: list[_Visit], what: str, detail: str) -> Culp
             if is_its_source:
                 old, new = (side["scalars"][label]["sums"][0] for side in (earlier.old, earlier.new))
                 return _origin(earlier, before[:at], what, f"`{label}` is {new:.6g}, and was {old:.6g}")
-    kinds = {part.get("kind") for parts in visit.old["values"].values() for part in parts}
-    if visit.old["takes_a_set"] and "text" in kinds:
+    if visit.old["takes_a_set"] and "text" in visit.kinds():
         return Culprit(visit.place, what, detail, "Python orders a set of strings otherwise; write `sorted(...)`.")
     jpegs = [side["values"].get("the decoded JPEG") for side in (visit.old, visit.new)]
     if jpegs[0] != jpegs[1] or (visit.old["reads_an_image"] and not jpegs[0]):
@@ -131,17 +135,24 @@ class _Trace:
         by_name = {visit.old["visit"]: visit for visit in visits}
         differing = [
             key
-            for key, parts in old.items()
-            if key[0] in by_name and how_parts_differ(parts, new.get(key, []), differences.GRADIENT_LIMIT / 3)
+            for key in {**old, **new}
+            if key[0] in by_name and how_parts_differ(*_or_zeros(old.get(key), new.get(key)), _GRADIENT_LIMIT)
         ]
         if not differing:
             return None
         # Several statements may take that tensor. The first to finish is the innermost.
-        takers = {key[0]: key[1] for key in differing if old[key] == old[differing[0]]}
+        first = old.get(differing[0]), new.get(differing[0])
+        takers = {key[0]: key[1] for key in differing if (old.get(key), new.get(key)) == first}
         visit = next(visit for visit in visits if visit.old["visit"] in takers)
         return Culprit(
             visit.place, differences.GRADIENT, f"that of `{takers[visit.old['visit']]}` differs from here on"
         )
+
+
+def _or_zeros(old: list[dict[str, Any]] | None, new: list[dict[str, Any]] | None) -> tuple[Any, Any]:
+    """A tensor that one side has cut off from the loss gets no gradient there."""
+    zeros = [{**part, "norm": 0, "sums": [0] * len(part["sums"])} for part in old or new or []]
+    return old or zeros, new or zeros
 
 
 def _entries(file: Path) -> list[dict[str, Any]]:

@@ -111,7 +111,7 @@ def test_the_line_and_the_known_change_are_named(compare):
         ("initial", 0, "an initial weight", '"initial"'),
         ("gradient", 0, "a gradient", '"gradient"'),
         ("output", 2, "an output", '"output"'),
-        ("update", 1, "an update of the weights", "optimizer.step"),
+        ("update", 1, "an update of the weights", '"update"'),
         ("draw", 1, "a random draw", '"draw"'),
         ("rate", 2, "the learning rate", '"rate"'),
         ("number", 0, "the loss", '"number"'),

@@ -54,7 +54,9 @@ def _parts(value: Any, depth: int) -> Iterator[Part]:
         yield from map(_of_tensor, value.parameters())
     elif is_a(value, "torch.optim", "Optimizer"):
         for group in vars(value).get("param_groups", []):
-            yield number(group.get("lr", 0))
+            settings = [group.get(name) or 0 for name in ("lr", "weight_decay", "momentum", "eps")]
+            for setting in [*settings, *group.get("betas", ())]:
+                yield dict(number(setting), kind="setting")
     elif is_a(attributes_of(value).get("optimizer"), "torch.optim", "Optimizer") and depth == 3:
         yield from _parts(value.optimizer, 0)  # A scheduler.
     elif is_a(value, "PIL.Image", "Image"):
