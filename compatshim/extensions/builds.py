@@ -65,7 +65,8 @@ def _correct_extension(builder: Any, extension: Any) -> None:
         by_compiler["nvcc"] = flags.for_nvcc(by_compiler.get("nvcc") or [], is_old, toolkit.gpu_flags(builder))
         extension.extra_link_args = [*extension.extra_link_args, flags.GUARD_LAUNCHES]
     extension.extra_compile_args = by_compiler
-    extension.include_dirs = [*_include_folders(builder), *extension.include_dirs]
+    # ninja compiles in another folder, where a relative path would lead nowhere.
+    extension.include_dirs = [*_include_folders(builder), *map(os.path.abspath, extension.include_dirs)]
     if _uses_wheels(builder):
         found = toolkit.with_wheel_libraries([f"-l{name}" for name in extension.libraries])
         extension.libraries = [it[2:] for it in found if it.startswith("-l")]

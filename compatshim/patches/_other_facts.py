@@ -29,6 +29,7 @@ FACTS = [
     Facts("deepspeed", is_large=True, replacement=Replacement("<0.20", "0.20.*", "it needs an old torch")),
     Facts("detectron2", is_built=True, repository="https://github.com/facebookresearch/detectron2"),
     Facts("dgl", other_names=("dgl-cu*",), runs_on_any_python=True),
+    Facts("dm-control", moved="it must match mujoco"),
     Facts("fairseq", is_built=True),
     Facts("faiss-cpu", other_names=("faiss", "faiss-gpu")),
     Facts("flash-attn", supplied=_NO_WHEELS),
