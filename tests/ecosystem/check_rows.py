@@ -17,13 +17,13 @@ def look_up(row):
     return None if row.kind == "module" else eval(subject, names)
 
 
-def fault_of(row):
+def fault_of(row, old_keywords):
     found = look_up(row)
     if row.kind in ("keyword", "positional"):
         parameters = inspect.signature(found).parameters
         successors = row.successor.split()[0].split(",")
         if row.kind == "positional":  # The first one stays in its place, whatever this release calls it.
-            successors = successors[1:]
+            successors = [it for it in successors[1:] if f"{row.name}({it})" not in old_keywords]
         takes_any = any(it.kind is it.VAR_KEYWORD for it in parameters.values())
         if not takes_any and not set(successors) <= {*parameters, "-"}:
             return f"it takes {list(parameters)}"
@@ -45,11 +45,12 @@ def is_there(row):
 def faults(package):
     __import__(package)
     for patch in catalogue.own_patches(package, eras=False):
+        old_keywords = {row.name for row in catalogue.rows_of(patch) if row.kind == "keyword"}
         for row in catalogue.rows_of(patch):
             if not row.is_due(package) or (row.kind == "method" and row.successor.startswith(".")):
                 continue
             try:
-                fault = fault_of(row)
+                fault = fault_of(row, old_keywords)
             except Exception as error:
                 # A callable is also listed at the addresses that it got later.
                 is_too_early = isinstance(error, ModuleNotFoundError) and row.kind in ("keyword", "positional")

@@ -14,10 +14,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "era"))
 
-from environments import FOLDER, RECORDED, python_of, variables  # noqa: E402
+from environments import FOLDER, python_of, variables  # noqa: E402
 
-NAMES = [f"pool-{version}" for version in ("1.1", "1.4", "1.8", "1.12")]
-NAMES += [era.replace("torch", "generated") for era in RECORDED]
+#: The recordings that exceptions.txt has counts for. Any other release of torch can be named too.
+NAMES = ["generated-1.1", "generated-1.4", "generated-1.8", "pool-1.4", "pool-1.8"]
 #: The files that decide what a recording holds.
 INPUTS = {"pool": "pool.py", "generated": "generated.py generated.txt uses.py"}
 

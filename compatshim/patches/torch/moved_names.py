@@ -4,6 +4,7 @@ from compatshim.kit import beside
 
 def reproduce() -> None:
     import torch
+    from torch._jit_internal import weak_module
     from torch.autograd.gradcheck import zero_gradients
     from torch.cuda.amp.grad_scaler import OptState, _refresh_per_optimizer_state
     from torch.nn.modules.module import ModuleAttributeError
@@ -14,6 +15,7 @@ def reproduce() -> None:
     zero_gradients([x])
     assert x.grad.tolist() == [0.0, 0.0]
     assert _refresh_per_optimizer_state()["stage"] is OptState.READY
+    assert weak_module(torch.nn.Linear) is torch.nn.Linear
     assert T_co.__covariant__ and issubclass(ModuleAttributeError, AttributeError)
 
 

@@ -37,6 +37,10 @@ def reproduce() -> None:
     assert torch.allclose(torch.eig(a).eigenvalues, torch.tensor([[3.0, 0.0], [1.0, 0.0]]))
     assert torch.allclose(torch.matmul(*torch.qr(a)), a) and torch.matrix_rank(a) == 2
     assert torch.allclose(a.cholesky() @ a.cholesky(upper=True), a)
+    if hasattr(torch, "autocast"):
+        with torch.autocast("cpu"):
+            solution = torch.solve(b, a @ torch.eye(2))[0]
+        assert solution.dtype == torch.float32 and torch.allclose(solution, torch.tensor([[1.0], [2.0]]))
 
 
 PATCH = Patch(

@@ -128,7 +128,7 @@ def one_epoch_behind(only_if_resumed: bool) -> Any:
             _compare_rates(doubt, rates_in(scheduler, old_epoch), rates_in(scheduler, old_epoch + 1))
 
         def is_affected(scheduler: Any, optimizer: Any, last_epoch: int = -1, *args: Any, **kwargs: Any) -> bool:
-            return (last_epoch > 0 or not only_if_resumed) and caller_is_old()
+            return (last_epoch >= 0 or not only_if_resumed) and caller_is_old()
 
         def construct(stock: Any, scheduler: Any, *args: Any, **kwargs: Any) -> None:
             stock(scheduler, *args, **kwargs)

@@ -25,7 +25,8 @@ def is_negative(deviation: Any) -> bool:
 def scaled_noise(mean: Any, std: Any) -> Any:
     with torch.no_grad():
         centre = mean + torch.zeros_like(std) if isinstance(std, torch.Tensor) else mean
-        return torch.randn(centre.shape, dtype=centre.dtype, device=centre.device) * std + mean
+        dtype = mean.dtype if isinstance(mean, torch.Tensor) else std.dtype
+        return torch.randn(centre.shape, dtype=dtype, device=centre.device).mul_(std).add_(mean)
 
 
 def any_deviation(stock: Any, mean: Any, std: Any) -> Any:

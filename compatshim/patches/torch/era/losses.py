@@ -114,7 +114,7 @@ def skip_empty_targets(
     return partial(without_empty_targets, input, target, reduction_of(size_average, reduce, reduction))
 
 
-def skip_empty_targets_in_the_operator(stock: Any, input: Any, target: Any, reduction: int = 1, **options: Any) -> Any:
+def skip_empty_targets_in_the_operator(stock: Any, input: Any, target: Any, reduction: int = 0, **options: Any) -> Any:
     return skip_empty_targets(stock, input, target, reduction=("none", "mean", "sum")[reduction], **options)
 
 

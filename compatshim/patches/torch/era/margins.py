@@ -25,7 +25,10 @@ def clamp_with_gradient(name: str, input: Any, *args: Any, **kwargs: Any) -> Any
 
 
 def bound_passes_the_gradient(stock: Any, input: Any, *args: Any, **kwargs: Any) -> Any:
-    if needs_gradient(input) and "out" not in kwargs:
+    bounds = {**dict(zip(("min", "max"), args)), **kwargs}
+    low, high = bounds.get("min"), bounds.get("max")
+    is_empty_range = isinstance(low, (int, float)) and isinstance(high, (int, float)) and low > high
+    if needs_gradient(input) and "out" not in kwargs and not is_empty_range:
         return partial(clamp_with_gradient, stock.__name__, input, *args, **kwargs)
     return None
 

@@ -45,7 +45,7 @@ def first_step_starts_epoch_zero(changes: Changes, torch: Any) -> None:
 
 def resume_at_last_epoch(changes: Changes, torch: Any) -> None:
     def is_resumed(scheduler: Any, optimizer: Any, last_epoch: int = -1, *args: Any, **kwargs: Any) -> bool:
-        return last_epoch > 0 and caller_is_old()
+        return last_epoch >= 0 and caller_is_old()
 
     def construct(stock: Any, scheduler: Any, optimizer: Any, last_epoch: int, *args: Any, **kwargs: Any) -> None:
         stock(scheduler, optimizer, last_epoch - 1, *args, **kwargs)
