@@ -29,7 +29,11 @@ def reproduce() -> None:
     with torch.amp.autocast("cpu", dtype=torch.bfloat16):
         loss = Cube.apply(torch.mm(weight, torch.ones(1, 1)))
     assert loss.dtype == torch.float32
-    for arguments, dtype in [((torch.bfloat16,), torch.bfloat16), ((None,), torch.bfloat16), ((None, False), loss.dtype)]:
+    for arguments, dtype in [
+        ((torch.bfloat16,), torch.bfloat16),
+        ((None,), torch.bfloat16),
+        ((None, False), loss.dtype),
+    ]:
         with torch.amp.autocast("cpu", *arguments):
             assert torch.mm(weight, weight).dtype == dtype
     scaler.scale(loss.sum()).backward()
