@@ -1,7 +1,7 @@
 // An operator of 2018, with THC's state, memory, streams and matrix products.
 #include <ATen/ATen.h>
 #include <THC/THC.h>
-#include <torch/extension.h>
+#include <torch/csrc/utils/pybind.h>
 
 #include <ATen/cuda/CUDAApplyUtils.cuh>
 #include <THC/THCAtomics.cuh>
