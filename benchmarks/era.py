@@ -182,7 +182,7 @@ def against(python):
             return float(sides[era].stdout.readline())
 
         for name, label in STEPS.items():
-            row(f"a step of {label}, beside the other Python", partial(seconds, name), pairs=30)
+            row(f"a step of {label}, beside the other Python", partial(seconds, name), pairs=10)
         for side in sides.values():
             side.communicate()
 
