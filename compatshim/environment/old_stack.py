@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -37,6 +38,7 @@ _PYTHONS = {
     "3.11": "2023-12-01",
     "3.12": "2024-10-01",
 }
+_BOUNDS = re.compile(r"[(<>=!~][^;]*")
 _LIST_RELEASES = """
 import json, platform
 try:
@@ -151,7 +153,10 @@ def _releases(needs: list[Need], day: date, uv: Uv) -> dict[str, str]:
 
 def _required_by(need: Need, folder: Path, python: str) -> list[Need]:
     installed = metadata.distributions(name=need.name, path=[str(commands.site_packages_in(folder))])
-    parsed = [parse(text, f"needed by {need.name}") for it in installed for text in it.requires or []]
+    source = f"needed by {need.name}"
+    texts = [text for it in installed for text in it.requires or []]
+    # Old pip took bounds that are no versions, as in `pytz (>=2011k)`.
+    parsed = [parse(text, source) or parse(_BOUNDS.sub("", text, count=1), source) for text in texts]
     return [it for it in parsed if it and any(it.applies_on(python, extra) for extra in ["", *need.extras])]
 
 
