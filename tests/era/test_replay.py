@@ -15,7 +15,8 @@ REPLAY = ROOT / "tools" / "replay"
 WITHOUT_TEMPLATES = (
     r".*\.version|(torch_geometric|sklearn|skimage)\..*"
     r"|python\.era\.(async_as_a_name|names_of_the_time|nested_partials|stop_iteration)"
-    r"|torch\.era\.(torchscript_warning|wide_ports|volatile|size_average_attribute|masks_of_another_shape|weight_dropout)"
+    r"|torch\.era\.(torchscript_warning|fx_graphs|wide_ports)"
+    r"|torch\.era\.(volatile|size_average_attribute|masks_of_another_shape|weight_dropout)"
 )
 
 
