@@ -14,7 +14,7 @@ from .needs import Need
 from .project import Project
 
 #: People write code, and freeze other packages, beside a torch that is up to this old.
-_LAG = timedelta(days=3 * 365)
+_LAG = timedelta(days=2 * 365)
 
 #: Gives the day of each of these releases, by name. It needs the index.
 ReleaseDays = Callable[["dict[str, str]"], "dict[str, date]"]

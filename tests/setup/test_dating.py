@@ -44,7 +44,7 @@ def dated(folder, days=None):
         ({"requirements.txt": "torch>=1.0", "README.md": "Needs Python 3.6 and PyTorch v1.2.0."}, "torch-1.2", None),
         ({"README.md": "Tested on [PyTorch](https://a.invalid) 1.1 and 1.3."}, "torch-1.3", ("1.1", "1.3")),
         ({"README.md": "PyTorch 1.3+. It does not run on PyTorch 1.0."}, "2020-06-01", ("1.3", "1.5")),
-        ({"README.md": "pytorch-lightning 1.0", "a.sh": "# pip install torch==1.0.0"}, "2020-06-01", ("0.1", "1.5")),
+        ({"README.md": "pytorch-lightning 1.0", "a.sh": "# pip install torch==1.0.0"}, "2020-06-01", ("0.4", "1.5")),
         (
             {"README.md": "## Train\npython a/train.py", "a/train.py": "", "a/README.md": "PyTorch 1.4"},
             "torch-1.4",
@@ -52,7 +52,7 @@ def dated(folder, days=None):
         ),
         ({"Dockerfile": "FROM pytorch/pytorch:1.4-cuda10.1-cudnn7-devel"}, "torch-1.4", None),
         # No line was written for this release, so a bot may have raised the pin.
-        ({"requirements.txt": "torch==1.13.1"}, "torch-1.13", ("0.1", "1.13")),
+        ({"requirements.txt": "torch==1.13.1"}, "torch-1.13", ("0.4", "1.13")),
     ],
 )
 def test_what_a_project_of_2020_says(project, files, era, limits):
@@ -89,7 +89,7 @@ def test_a_shallow_clone_gives_only_an_upper_limit(project, tmp_path):
     commit(project, {"train.py": CODE}, "2024-03-01")
     commit(project, {"train.py": CODE + "y = 1"}, "2025-03-05")
     subprocess.run(["git", "clone", "--depth=1", project.path.as_uri(), tmp_path / "clone"], check=True)
-    assert dated(project.path)[1] == ("1.7", "2.2")
+    assert dated(project.path)[1] == ("1.10", "2.2")
     assert dated(tmp_path / "clone") == ("2025-03-05", ("0.1", "2.6"))
 
 
@@ -99,7 +99,7 @@ def test_another_pin_is_only_a_lower_limit(project):
     era, limits = dated(project.write({"requirements.txt": "einops==0.2"}), days)
     assert (era, limits[1]) == ("2020-02-01", series_on(date.today()))
     commit(project, {}, "2025-06-01")
-    assert dated(project.path, days) == ("2025-06-01", ("1.11", "2.7"))
+    assert dated(project.path, days) == ("2025-06-01", ("2.0", "2.7"))
 
 
 def test_an_archive_is_dated_by_its_files_and_a_fresh_copy_is_not(project):
