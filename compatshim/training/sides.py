@@ -63,7 +63,10 @@ def prepare(program: list[str], place: Path | None, against: str, chosen: dict[s
     )
     new_python = commands.python_in(place)
     releases = {"old": old_stack.releases_of(old_python), "new": old_stack.releases_of(new_python)}
-    old, new = Side(_command(program, old_python), old_variables), Side(_command(program, new_python), new_variables)
+    old, new = (
+        Side(_old_command(program, old_python, new_python), old_variables),
+        Side(_command(program, new_python), new_variables),
+    )
     return Sides(old, new, folder, era, releases)
 
 
@@ -95,3 +98,11 @@ def _build_the_old_stack(project: Project, era: str, place: Path, say: commands.
 
 def _command(program: list[str], python: Path) -> list[str]:
     return program[1:] if program[0] == "--" else [str(python), *program]
+
+
+def _old_command(program: list[str], old_python: Path, new_python: Path) -> list[str]:
+    """The project's own console scripts are only in today's environment, and any Python can run them."""
+    is_a_name = program[0] == "--" and not os.path.dirname(program[1])
+    if is_a_name and new_python.with_name(program[1]).is_file() and not old_python.with_name(program[1]).exists():
+        return [str(old_python), str(new_python.with_name(program[1])), *program[2:]]
+    return _command(program, old_python)
