@@ -72,8 +72,9 @@ class Operator:
         with torch.random.fork_rng(devices=[], enabled=self.random), torch.set_grad_enabled(recording):
             args, kwargs = mapped(build, blueprints)
             outputs = [it for it in leaves(self.stock(*args, **kwargs)) if getattr(it, "requires_grad", False)]
-            if outputs:
-                torch.autograd.backward([it.float().sum() for it in outputs])
+            inputs = [it for it in leaves((args, tuple(kwargs.values()))) if getattr(it, "requires_grad", False)]
+            if outputs and inputs:  # Not `backward`, which `try` and `compare` would count as a step.
+                torch.autograd.grad([it.float().sum() for it in outputs], inputs, allow_unused=True)
 
     def compute(self, stock: Any, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         dtype = self.half_dtype(list(leaves((args, tuple(kwargs.values())))))
