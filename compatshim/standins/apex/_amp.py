@@ -216,12 +216,17 @@ def scale_loss(
     for stash in stashes:
         stash.set_gradients_aside()
     with _casts.disable_casts():  # Autocast would reach the backward pass, which apex's wrappers did not.
-        yield loss.float() * scale
+        yield scaled(scale, loss)
     if is_scaled and not delay_unscale:
         gradients = [gradient for stash in stashes for gradient in stash.unscale(scale)]
         if not delay_overflow_check and scaler.update(gradients):
             for stash in stashes:
                 stash.must_skip = True
+
+
+def scaled(scale: float, loss: Tensor) -> Tensor:
+    """The recorder of `try` watches this, to report the loss at its true size."""
+    return loss.float() * scale
 
 
 def state_dict(destination: Any = None) -> Any:

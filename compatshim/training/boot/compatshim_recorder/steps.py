@@ -82,6 +82,7 @@ def watch(limit: int, recorder_pid: int) -> None:
     hooks.after_import("torch.autograd", lambda it: hooks.wrap(it, "backward", _counter.backward))
     for module in "torch.amp.grad_scaler", "torch.cuda.amp.grad_scaler":
         hooks.after_import(module, lambda it: hooks.wrap(it.GradScaler, "scale", _counter.scale))
+    hooks.after_import("compatshim.standins.apex._amp", lambda it: hooks.wrap(it, "scaled", _counter.scale))
 
 
 @contextlib.contextmanager
