@@ -90,6 +90,7 @@ class Patch(Change):
     calls       the broken calls; rows, and names that the patch supplies, need no listing
     rows        the paths of tables of mechanical changes, which are served after `apply`
     if_missing  applied only when an import of the target finds nothing; `module` is None
+    covered_by  the id of the patch that this one was split from; a glob that matches that id switches this one too
     """
 
     def __init__(
@@ -111,6 +112,7 @@ class Patch(Change):
         calls: Sequence[Call] = (),
         rows: Sequence[str | PathLike[str]] = (),
         if_missing: bool = False,
+        covered_by: str = "",
     ) -> None:
         package, _, what = id.partition(".")
         if not (package and what and id.replace(".", "_").replace("-", "_").isidentifier()):
@@ -129,6 +131,7 @@ class Patch(Change):
         self.calls = tuple(calls)
         self.rows = tuple(map(str, rows))
         self.if_missing = if_missing
+        self.covered_by = covered_by
 
     def why_off(self) -> str | None:
         """For a subclass whose patches need a setting: what is lacking, or None. No `enable` overrides it."""

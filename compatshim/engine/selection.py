@@ -52,7 +52,7 @@ def why_off(patch: Patch) -> str | None:
     if settings.SWITCHED_OFF:
         return "COMPATSHIM is off"
     for rule in reversed(rules()):
-        if rule.matches(patch.id):
+        if rule.matches(patch.id) or (patch.covered_by and rule.matches(patch.covered_by)):
             return patch.why_off() if rule.on else f"switched off by {rule.source} ({rule.glob})"
     return f"opt-in: set COMPATSHIM_ENABLE={patch.id}" if patch.opt_in else patch.why_off()
 

@@ -34,5 +34,6 @@ PATCH = Patch(
     symptoms=["SyncBatchNorm expected input tensor to be on GPU"],
     releases=">=1.8,<2",
     apply=apply,
+    covered_by="torch.batch_norm",
     reproducer=reproduce,
 )
