@@ -98,6 +98,10 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
     needs["torch"] = Need("torch", SpecifierSet(f"=={pin if is_of_the_era else torch}"), "the era")
     for name in needs.keys() & set(known.TORCH_FAMILY[1:]):
         needs[name] = needs[name] if is_of_the_era else needs[name]._replace(specifier=SpecifierSet())
+    if "torchvision" in needs and not needs["torchvision"].pin:  # Only a pin gets an early one, since they are yanked.
+        needs["torchvision"] = Need(
+            "torchvision", SpecifierSet(f"=={parse_era(era).version('torchvision')}"), "the era"
+        )
     # Old releases of torch import these in places, without asking for them.
     for name in ["numpy", "setuptools", *(["future", "pillow"] if "tensorboard" in needs else [])]:
         needs.setdefault(name, Need(name, SpecifierSet(), "torch"))
