@@ -119,7 +119,7 @@ def outlook(found: Forecast, has_a_script: bool) -> str:
     if not blockers:
         return f"It found no blocker. {to_be_sure}"
     if not lasting:
-        return f"It will fail as it is, and found no blocker that a flag does not lift. {to_be_sure}"
+        return f"It will fail as it is; the flags below lift what it found. {to_be_sure}"
     if has_a_script and not any(os.path.realpath(it.file) in found.reached for it in lasting):
         return f"Some scripts will fail, but {found.script} imports none of them. {to_be_sure}"
     return "It will fail where it reaches those lines; `compatshim try` may find a remedy. After that, run:"
