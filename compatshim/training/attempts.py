@@ -92,7 +92,10 @@ class Attempts:
         # The user's own variables, such as COMPATSHIM_DISABLE, hold as they will in the plain command.
         variables = {**commands.users_environment(), **commands.variables_for(self.place)}
         command = self._command(str(commands.python_in(self.place)))
-        return record(command, cwd=Path.cwd(), variables=variables, steps=self.steps, seconds=self.seconds)
+        recording = record(command, cwd=Path.cwd(), variables=variables, steps=self.steps, seconds=self.seconds)
+        if not recording.fully_guarded and self._runs == 1:
+            self.say("This system allows no private mounts, so what a shell command of the program has written stays")
+        return recording
 
     def _command(self, python: str) -> list[str]:
         if self.program[0] == "--":
@@ -134,7 +137,7 @@ def _log_of(recording: Recording) -> str:
         return ""
     if recording.timed_out:
         return "TimeoutError: the program did not make its steps in time"
-    if recording.error and (recording.status or not recording.losses):
+    if recording.error and (recording.status or (recording.error.is_in_the_program() and not recording.losses)):
         errors = [*recording.error.causes[::-1], recording.error]
         return "\nThe above exception was the direct cause of the following exception:\n\n".join(map(_as_text, errors))
     if recording.status < 0:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 from .processes import Program
 
 BOOT_FOLDER = Path(__file__).with_name("boot")
+_NOT_THE_PROGRAM = re.compile(r"^<|[/\\](lib[/\\]python[\d.]+t?|Lib)[/\\]|compatshim_recorder")
 _SYSTEM_FOLDERS = "/dev", "/proc", "/sys"
 
 
@@ -41,6 +43,9 @@ class Error:
     frames: list[Frame] = field(default_factory=list)
     #: What it was raised from or while handling, nearest first. That includes the original in a DataLoader's worker.
     causes: list[Error] = field(default_factory=list)
+
+    def is_in_the_program(self) -> bool:
+        return any(not _NOT_THE_PROGRAM.search(frame.file) for frame in self.frames)
 
 
 @dataclass
@@ -215,7 +220,9 @@ def _losses(events: list[dict[str, Any]]) -> list[float]:
 
 
 def _first_error(events: list[dict[str, Any]]) -> Error | None:
+    """Prefers one in the program's own code: a tool that it starts, such as `pip list`, may fail without harm."""
     in_workers: list[dict[str, Any]] = []
+    errors = []
     for event in events:
         if event["kind"] == "worker_error":
             in_workers = in_workers or event["chain"]
@@ -224,8 +231,8 @@ def _first_error(events: list[dict[str, Any]]) -> Error | None:
             is_raised_again = any(function == "reraise" for _, _, function in chain[0]["frames"][-1:])
             error, *causes = map(_error, chain + in_workers if is_raised_again else chain)
             error.causes = causes
-            return error
-    return None
+            errors.append(error)
+    return next(iter([*filter(Error.is_in_the_program, errors), *errors]), None)
 
 
 def _error(facts: dict[str, Any]) -> Error:

@@ -132,3 +132,8 @@ def test_the_recorder_needs_only_python_3_6():
         tree = ast.parse(file.read_bytes(), feature_version=(3, 6))
         imported = [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
         assert not {"__future__", "compatshim", "dataclasses"} & {name.split(".")[0] for name in imported}, file
+
+
+def test_a_tool_that_fails_without_harm_is_not_the_error(project):
+    project.write("train.py", "import subprocess, sys\nsubprocess.run([sys.executable, '-m', 'absent'])\n1 / 0")
+    assert project.record().error.type == "ZeroDivisionError"
