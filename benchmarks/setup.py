@@ -29,9 +29,10 @@ def one_round(project, folder):
     report = json.loads(output)
     creating, _ = timed("uv", "venv", "--python", folder / "ours/bin/python", folder / "plain")
     installing, _ = timed("uv", "pip", "sync", "--python", folder / "plain", report["lock"])
+    shim, _ = timed("uv", "pip", "install", "--python", folder / "plain", *(folder / "ours").glob("compatshim-*.whl"))
     modules = {it.package for it in Project(project).required_imports()} - report["import_errors"].keys()
     importing, _ = timed(folder / "plain/bin/python", "-I", "-c", f"import compatshim, {', '.join(sorted(modules))}")
-    return ours, creating + installing, importing
+    return ours, creating + installing + shim, importing
 
 
 def main():

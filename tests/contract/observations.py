@@ -50,7 +50,9 @@ def answer(question, *subject):
 def import_targets():
     for patch in lifecycle.patches():
         if patch.target != "python" and importlib.util.find_spec(patch.target.partition(".")[0]):
-            importlib.import_module(patch.target)
+            # torch's builder of extensions imports setuptools, which some stacks lack on purpose.
+            if patch.target != "torch.utils.cpp_extension" or importlib.util.find_spec("setuptools"):
+                importlib.import_module(patch.target)
 
 
 def owners():
