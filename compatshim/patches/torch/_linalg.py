@@ -46,7 +46,7 @@ def solve(input: Tensor, A: Tensor) -> Solved:
     while input.dim() < A.dim():
         input = input.unsqueeze(0)
     solution = torch.linalg.solve(A, input)
-    factors = torch.linalg.lu_factor(A.detach())[0]
+    factors = torch.linalg.lu_factor(A.detach().to(solution.dtype))[0]  # Autocast may have widened only `solve`.
     return Solved(solution, factors.expand(solution.shape[:-2] + A.shape[-2:]))
 
 
