@@ -49,10 +49,10 @@ def answer(question, *subject):
 
 def import_targets():
     for patch in lifecycle.patches():
-        if patch.target != "python" and importlib.util.find_spec(patch.target.partition(".")[0]):
-            # torch's builder of extensions imports setuptools, which some stacks lack on purpose.
-            if patch.target != "torch.utils.cpp_extension" or importlib.util.find_spec("setuptools"):
-                importlib.import_module(patch.target)
+        # torch's builder of extensions imports setuptools, which some stacks lack on purpose.
+        package = "setuptools" if patch.target == "torch.utils.cpp_extension" else patch.target.partition(".")[0]
+        if patch.target != "python" and all(map(importlib.util.find_spec, [patch.target.partition(".")[0], package])):
+            importlib.import_module(patch.target)
 
 
 def owners():
