@@ -102,6 +102,8 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
         needs["torchvision"] = Need(
             "torchvision", SpecifierSet(f"=={parse_era(era).version('torchvision')}"), "the era"
         )
+    if parse_era(era).is_before("torch", "1.11"):  # Its tensorboard writer fails beside a later one.
+        needs.setdefault("setuptools", Need("setuptools", SpecifierSet("<59.6"), "torch"))
     # Old releases of torch import these in places, without asking for them.
     for name in ["numpy", "setuptools", *(["future", "pillow"] if "tensorboard" in needs else [])]:
         needs.setdefault(name, Need(name, SpecifierSet(), "torch"))
