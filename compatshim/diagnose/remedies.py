@@ -8,8 +8,6 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
-from packaging.utils import canonicalize_name
-
 from ..engine import catalogue, selection, settings
 from ..engine.actions import Action, Build, Install, Launch, MatchTorch, Setting, SetUp
 from ..engine.declaration import Change, Patch, Unmended
@@ -39,6 +37,8 @@ def missing_package(package: str) -> Unmended | None:
 def for_removed(row: Row) -> Unmended:
     action: Action | None = None
     if last := row.last_release:
+        from packaging.utils import canonicalize_name  # `run` imports this module before every program.
+
         name, version = canonicalize_name(last[0]), last[1]
         if name == "torch" and (release(version) or ()) >= _OLDEST_TORCH:
             action = SetUp(torch=version)

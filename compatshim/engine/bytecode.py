@@ -30,6 +30,8 @@ class Work(NamedTuple):
     assigns: frozenset[str] = frozenset()
     #: The last part of each called name: "load" for `torch.load(...)`.
     called: frozenset[str] = frozenset()
+    #: The names that it sets to a constant, as in `result = None`.
+    blanks: frozenset[str] = frozenset()
 
 
 class Clause(NamedTuple):
@@ -218,12 +220,16 @@ def _names(instruction: dis.Instruction) -> tuple[str, ...]:
 def _work(instructions: list[dis.Instruction]) -> Work:
     reads: set[str] = set()
     assigns: set[str] = set()
+    blanks: set[str] = set()
     statements = calls = 0
     in_statement = False
+    name = ""
     for instruction in instructions:
-        name = instruction.opname
+        previous, name = name, instruction.opname
         if name.startswith("STORE_") and isinstance(instruction.argval, (str, tuple)):
             assigns.add(_names(instruction)[0])
+            if previous in ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT"):
+                blanks.add(_names(instruction)[0])
             reads.update(_names(instruction)[1:] if "LOAD" in name else ())
         elif name.startswith(_NAME_LOADS):
             reads.update(_names(instruction))
@@ -233,4 +239,4 @@ def _work(instructions: list[dis.Instruction]) -> Work:
             in_statement = True
         elif name.startswith(("STORE_", "POP_TOP", "POP_JUMP")):
             in_statement = False
-    return Work(statements, calls, frozenset(reads), frozenset(assigns))
+    return Work(statements, calls, frozenset(reads), frozenset(assigns), blanks=frozenset(blanks))

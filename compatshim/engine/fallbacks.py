@@ -91,7 +91,8 @@ def _is_fallback(body: Work, clause: Clause, expects_it: bool, is_direct: bool) 
         return False
     if not is_direct:
         keeps_the_error = clause.takes_note and _REPORTING.isdisjoint(clause.work.called)
-        computes_it = replaces_result and not keeps_the_error and bool(clause.work.called - _PLACEHOLDERS - _REPORTING)
+        has_a_result = clause.returns_a_value or not body.assigns.isdisjoint(clause.work.assigns - clause.work.blanks)
+        computes_it = has_a_result and not keeps_the_error and bool(clause.work.called - _PLACEHOLDERS - _REPORTING)
         return is_short and (computes_it or (expects_it and (replaces_result or not only_reports)))
     if expects_it:
         return body.statements == 1 or replaces_result or not only_reports

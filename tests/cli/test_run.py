@@ -100,7 +100,7 @@ def test_the_report_survives_a_kill(widgets, start):
     ("code", "hint"),
     [
         ("import widgets; widgets.rare", "COMPATSHIM_ENABLE=widgets.rare"),
-        ("raise ImportError('Please install apex')", "torch.autocast"),
+        ("raise ImportError('Please install apex')", "apex.missing"),
         ("1 / 0", None),
     ],
 )

@@ -13,8 +13,8 @@ PROGRAMS = Path(__file__).with_name("compiled.py")
 #: Stock torch cannot compile these either, or they only raise there, or the programs reach them from inside torch.
 WITHOUT_A_PROGRAM = """
     __call__ __enter__ __exit__ __init__ __rsub__ __setitem__ __setstate__ _canonical_mask _detect_is_causal_mask
-    _is_better _no_grad_trunc_normal_ cholesky eig equal forward load lstsq matrix_rank orthogonal parse_known_args
-    qr retain_grad sample save set_autocast_enabled solve symeig
+    _get_stream _is_better _no_grad_trunc_normal_ _register_load_state_dict_pre_hook cholesky eig equal forward load
+    lstsq matrix_rank orthogonal parse_known_args qr retain_grad sample save set_autocast_enabled solve symeig
 """
 
 

@@ -66,6 +66,7 @@ USING = {
     "one step, skipped": "for _ in 'a':\n try:\n  work(widgets.old())\n except Exception:\n  continue\n work()",
     "long work": "try:\n y = widgets.old()\n work(y)\n work(y)\nexcept Exception:\n y = None",
     "a helper's placeholder": "def f():\n widgets.old()\ntry:\n y = f()\nexcept Exception:\n y = float('nan')",
+    "a test runner's": "def f():\n widgets.old()\ntry:\n y = f()\nexcept BaseException:\n e = work()\n y = None",
     "a helper's error, kept": "def f():\n widgets.old()\ntry:\n y = f()\nexcept Exception as e:\n y = work(e)",
     "starting afresh": "load = widgets.size\ntry:\n y = load('a', unit=1)\nexcept Exception:\n y = work()",
     "a helper that resumes": "def resume_run():\n widgets.old()\ntry:\n y = resume_run()\nexcept:\n y = work()",

@@ -155,7 +155,7 @@ class Folder:
         return self.path
 
     def names(self):
-        return sorted(file.name for file in self.path.iterdir())
+        return sorted(file.name for file in self.path.iterdir() if file.name != "__pycache__")
 
 
 @pytest.fixture
