@@ -36,3 +36,8 @@ MISTAKES = [
 def test_it_raises(mistake):
     with pytest.raises((RuntimeError, TypeError, ValueError)):
         mistake()
+
+
+def test_a_library_older_than_bool_masks_may_compute_with_an_inverted_one():
+    names = {"__name__": "torchgeometry.core", "mask": torch.tensor([True, False])}
+    assert eval("(1 - mask) * (1 - mask)", names).tolist() == [0, 1]

@@ -12,6 +12,8 @@ HARMLESS_USES = frozenset(
     "[] masked_fill() masked_fill_() masked_scatter() masked_scatter_() masked_select() "
     ".all .any .bool .double .float .half .int .long .nonzero .sum .tolist .type_as".split()
 )
+#: Their last release is older than bool masks, so what they compute with one is no present-day mistake.
+FINISHED_LIBRARIES = ("torchgeometry",)
 
 
 def is_one_minus_mask(self: Any, other: Any) -> bool:
@@ -25,7 +27,9 @@ def invert(stock: Any, self: Any, other: float) -> Any:
 def invert_if_harmless(stock: Any, self: Any, other: float) -> Any:
     from compatshim.kit import caller
 
-    return invert(stock, self, other) if caller.use_of_result("torch") in HARMLESS_USES else stock(self, other)
+    if caller.use_of_result("torch") in HARMLESS_USES or caller.module().partition(".")[0] in FINISHED_LIBRARIES:
+        return invert(stock, self, other)
+    return stock(self, other)
 
 
 def apply(changes: Changes, torch: Any) -> None:
@@ -45,7 +49,7 @@ PATCH = Patch(
     "torch.one_minus_mask",
     fault="Comparisons gave uint8 before torch 1.2, and `1 - mask` inverted them. For a bool mask it raises.",
     fix="`1 - mask` is the inverted mask as uint8, as it was, where it is at once used as a mask, summed or "
-    "converted. Arithmetic on it would wrap around, and needs an era.",
+    "converted. Arithmetic on it would wrap around, and needs an era, except inside torchgeometry.",
     remedy="Write `~mask`.",
     link="https://github.com/pytorch/pytorch/releases/tag/v1.2.0",
     symptoms=[r"Subtraction, the `-` operator, with a bool tensor is not supported"],
