@@ -1,4 +1,4 @@
-"""Times `compatshim setup` with a warm cache, against uv installing the lock file that it leaves.
+"""Times `compatshim setup` with a warm cache, against uv installing the same releases.
 
 python benchmarks/setup.py [PROJECT]     by default, the demo's
 
@@ -28,11 +28,13 @@ def one_round(project, folder):
     ours, output = timed(sys.executable, "-m", "compatshim", "setup", project, "--env", folder / "ours", "--json")
     report = json.loads(output)
     creating, _ = timed("uv", "venv", "--python", folder / "ours/bin/python", folder / "plain")
-    installing, _ = timed("uv", "pip", "sync", "--python", folder / "plain", report["lock"])
-    shim, _ = timed("uv", "pip", "install", "--python", folder / "plain", *(folder / "ours").glob("compatshim-*.whl"))
+    # Not the lock: uv downloads its addresses again, whatever the cache holds.
+    _, pins = timed("uv", "pip", "freeze", "--python", folder / "ours", "--exclude", "compatshim")
+    wanted = [*pins.decode().splitlines(), *(folder / "ours").glob("compatshim-*.whl")]
+    installing, _ = timed("uv", "pip", "install", "--no-deps", "--python", folder / "plain", *wanted)
     modules = {it.package for it in Project(project).required_imports()} - report["import_errors"].keys()
     importing, _ = timed(folder / "plain/bin/python", "-I", "-c", f"import compatshim, {', '.join(sorted(modules))}")
-    return ours, creating + installing + shim, importing
+    return ours, creating + installing, importing
 
 
 def main():
