@@ -10,7 +10,7 @@ import os
 import traceback
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from fnmatch import fnmatchcase
 from typing import Iterator, NamedTuple, Sequence
 
@@ -80,10 +80,9 @@ def examine(patches: list[Patch], limit: float) -> Iterator[tuple[Patch, str, st
                 else:
                     yield patch, "unavailable", f"{declared.package_of(patch)} is not installed"
         finally:
-            for pair in trials.values():
-                for trial in pair:
-                    trial.cancel()
-            isolated.kill_all()
+            under_way = [trial for pair in trials.values() for trial in pair if not trial.cancel()]
+            while wait(under_way, timeout=0.05).not_done:  # A trial may be just about to start its process.
+                isolated.kill_all()
 
 
 def judge(patch: Patch, stock: Trial, shim: Trial) -> tuple[str, str]:
