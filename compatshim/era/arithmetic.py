@@ -84,8 +84,13 @@ class ArithmeticRewriter(ast.NodeTransformer):
         return self._operation(node, symbol, [node.left, node.right])
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        symbol = SYMBOLS.get(type(node.ops[0]), "") if len(node.ops) == 1 else ""
-        return self._operation(node, symbol, [node.left, *node.comparators])
+        operands = [node.left, *node.comparators]
+        if len(node.ops) == 1:
+            return self._operation(node, SYMBOLS.get(type(node.ops[0]), ""), operands)
+        links = zip(node.ops, operands, node.comparators)
+        if any(self._needs_rewriting(node, SYMBOLS.get(type(op), ""), pair) for op, *pair in links):
+            return self._chain(node)
+        return self.generic_visit(node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         return self._operation(node, UNARY_SYMBOLS.get(type(node.op), ""), [node.operand])
@@ -149,6 +154,21 @@ class ArithmeticRewriter(ast.NodeTransformer):
         return self._checked(node, [node]) or in_place_of(
             node, chosen_call(runtime.operate, symbol, *map(self.visit, operands))
         )
+
+    def _chain(self, node: ast.Compare) -> ast.AST:
+        """`a < f() < b` becomes `a < (t := f()) and t < b`."""
+        to_hold = [it for it in node.comparators[:-1] if not isinstance(it, (ast.Name, ast.Constant))]
+        if to_hold and not self.scope.has_locals:
+            return self.generic_visit(node)
+        held = {operand: self.new_variable() for operand in to_hold}
+        links: list[ast.expr] = []
+        left = node.left
+        for operator, operand in zip(node.ops, node.comparators):
+            right = in_place_of(operand, ast.NamedExpr(store(held[operand]), operand)) if operand in held else operand
+            links.append(in_place_of(node, ast.Compare(left, [operator], [right])))
+            left = in_place_of(operand, load(held[operand])) if operand in held else duplicate(operand)
+        whole = self.visit(in_place_of(node, ast.BoolOp(ast.And(), links)))
+        return in_place_of(node, _then_forget(whole, list(held.values())))
 
     def _needs_rewriting(self, node: ast.expr, symbol: str, operands: list[ast.expr]) -> bool:
         if symbol not in self.watched.operators or self.numbers.is_plain(node, self.scope.plain):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 from types import CodeType
 from typing import Any
@@ -14,6 +15,9 @@ from .edits import UNEDITED, Edits
 from .nodes import in_place_of, last_name
 from .rewrite import rewrite
 from .rules import Watched
+
+#: Not "<string>", which the text of all other code shares.
+_EVALUATED = "<old string>"
 
 
 def behaviours(era: Era | None = None) -> list[Any]:
@@ -27,6 +31,16 @@ def compile_text(source: str, filename: str, mode: str = "exec") -> CodeType:
         return compile(source, filename, mode, dont_inherit=True)
     old_code.add_text(filename)
     return compile_old(source, filename, mode)
+
+
+def compile_evaluated(text: str | bytes, mode: str) -> CodeType:
+    """Compile what old code gives to `eval` or `exec`. Plain data, which may be megabytes, is not rewritten."""
+    with contextlib.suppress(SyntaxError):
+        code = compile(text, _EVALUATED, mode, dont_inherit=True)
+        if not code.co_names and CodeType not in map(type, code.co_consts):
+            return code
+    old_code.add_text(_EVALUATED)
+    return _rewritten_text(text, mode, session.days())
 
 
 def rewritten(tree: Any, edits: Edits = UNEDITED, *, is_whole_module: bool = True) -> Any:
@@ -62,6 +76,12 @@ def compile_old(source: str | bytes, filename: str, mode: str = "exec", edits: E
             f"{filename} has an expression too deep to rewrite, so its operators and calls mean what they do today"
         )
         return compile(source, filename, mode, dont_inherit=True)
+
+
+@functools.lru_cache(maxsize=256)
+def _rewritten_text(text: str | bytes, mode: str, days: tuple[str, ...]) -> CodeType:
+    tree = rewrite(syntax.parse(text, _EVALUATED, mode), _watched(days), is_whole_module=False)
+    return compile(tree, _EVALUATED, mode, dont_inherit=True)
 
 
 @functools.lru_cache(maxsize=None)

@@ -165,6 +165,11 @@ class Rewriter(ArithmeticRewriter):
         if self.numbers.converts(node):
             return self.conversion(node)
         function, name = node.func, last_name(node.func)
+        if isinstance(function, ast.Name) and name in {"eval", "exec"} - self.numbers.rebound and not node.keywords:
+            node.args = [
+                ast.Starred(self.used_as(name, in_place_of(node, ast.Tuple(node.args, ast.Load()))), ast.Load())
+            ]
+            return node
         if self._shows_its_arguments(node):
             node.args = [self.used_as("format", argument) for argument in node.args]
         else:

@@ -108,6 +108,7 @@ class OnValue(Rule):
     resized        the `x` of `x.data.resize_(...)`
     partial_base   a base class that is named `partial`
     generator_end  the exceptions that end a generator quietly
+    eval, exec     the tuple of the arguments of that builtin
     async_name     anything but None allows `async` as a name
     """
 

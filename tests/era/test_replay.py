@@ -14,7 +14,7 @@ REPLAY = ROOT / "tools" / "replay"
 #: Behaviours that take no arguments worth generating, or whose old release the replay has no environment for.
 WITHOUT_TEMPLATES = (
     r".*\.version|(torch_geometric|sklearn|skimage)\..*"
-    r"|python\.era\.(async_as_a_name|names_of_the_time|nested_partials|stop_iteration)"
+    r"|python\.era\.(async_as_a_name|evaluated_text|names_of_the_time|nested_partials|stop_iteration)"
     r"|torch\.era\.(torchscript_warning|fx_graphs|wide_ports)"
     r"|torch\.era\.(volatile|size_average_attribute|masks_of_another_shape|weight_dropout)"
 )

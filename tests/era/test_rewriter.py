@@ -42,6 +42,22 @@ def test_what_cannot_change_or_must_not_stays_as_written(source):
     assert ast.dump(rewritten(source)) == ast.dump(ast.parse(source))
 
 
+def test_a_chain_of_comparisons_evaluates_each_operand_once_and_stops_early(project):
+    project.write(
+        "train.py",
+        """
+        import numpy as np
+        def seen(value):
+            print("seen")
+            return np.float32(value)
+        def is_between(low):
+            return bool(low < seen(0.1) < seen(1) > 0.5)
+        print(is_between(0.1), is_between(0.2))
+        """,
+    )
+    assert project.says("train.py") == ["seen", "seen", "seen", "True", "False"]
+
+
 def test_numpy_scalars_are_noticed_inside_loops(project):
     project.write(
         "train.py",
