@@ -68,11 +68,12 @@ class Layer:
         return False
 
     def mend(self, stock: Any, args: tuple[Any, ...], kwargs: dict[str, Any], error: type | None = None) -> Any:
-        from . import caller
-
         error = error or self.raises
-        if error is not None and caller.has_fallback(error, self.library):
-            return stock(*args, **kwargs)
+        if error is not None:
+            from . import caller
+
+            if caller.has_fallback(error, self.library):
+                return stock(*args, **kwargs)
         if self.notes_use:
             usage.record(self.patch_id)
         return self.fix(stock, *args, **kwargs)

@@ -8,7 +8,7 @@ from compatshim import Changes
 from compatshim.engine import caller, reporting, usage
 from compatshim.era.deferred import deferred
 
-from ._tensors import is_eager
+from ._tensors import is_eager, shares_its_storage
 
 torch = deferred("torch", globals())
 
@@ -29,7 +29,12 @@ def step(stock: Any, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
     else:
         result = _step_on_aliases(stock, optimizer, args, kwargs)
     if not _has_warned and is_eager():
-        _note_the_time([it for it in parameters if it.grad is not None and it.layout is torch.strided])
+        stepped = [it for it in parameters if it.grad is not None and it.layout is torch.strided]
+        if _may_be_saved_in_a_graph(stepped):
+            _note_the_time(stepped)
+        elif _stepped_at:
+            for parameter in stepped:
+                _stepped_at.pop(_address(parameter), None)
     return result
 
 
@@ -54,6 +59,19 @@ def _warn_and_go_on(stock: Any, /, *args: Any, **kwargs: Any) -> Any:
         "gradients are wrong: they use the stepped weights. torch 1.4 did so too, and the era repeats it."
     )
     return stock(*args, **kwargs)
+
+
+def _may_be_saved_in_a_graph(parameters: list[Any]) -> bool:
+    """Count the references to the parameters, so that a usual training loop is spared the search of each graph.
+
+    The Python object holds one, and the node that adds up the gradient another while the last loss lives. A saved
+    parameter has a further one, which its layer's bias lacks. A saved view, such as `weight.t()`, shares the storage.
+    """
+    if not hasattr(torch.Tensor, "_use_count"):
+        return True
+    if {parameter._use_count() for parameter in parameters} not in ({1}, {2}, set()):
+        return True
+    return any(map(shares_its_storage, parameters))
 
 
 def _note_the_time(parameters: list[Any]) -> None:

@@ -47,3 +47,11 @@ def is_eager() -> bool:
 def can_look_at(tensor: Any) -> bool:
     """Tell whether code may branch on a tensor's values without making a device wait."""
     return tensor.device.type == "cpu" and is_eager()
+
+
+def shares_its_storage(tensor: Any) -> bool:
+    """Tell whether another tensor may lie in the same memory."""
+    if not hasattr(torch._C, "_storage_Use_Count") or type(tensor) not in (torch.Tensor, torch.nn.Parameter):
+        return True
+    storage = tensor.untyped_storage()  # This object is the second user.
+    return torch._C._storage_Use_Count(storage._cdata) > 2

@@ -14,7 +14,7 @@ from compatshim.era.wrapping import (
 )
 
 from . import _signs
-from ._tensors import both, is_eager
+from ._tensors import both, is_eager, shares_its_storage
 
 torch = deferred("torch", globals())
 
@@ -62,10 +62,9 @@ def view_as_if_contiguous(tensor: Any, view: Any) -> Any:
 
 def owns_its_memory_alone(tensor: Any) -> bool:
     """Tell whether no view, array or autograd node would notice if the tensor moved."""
-    if not hasattr(torch._C, "_storage_Use_Count") or type(tensor) is not torch.Tensor:
+    if type(tensor) is not torch.Tensor or shares_its_storage(tensor):
         return False
-    storage = tensor.untyped_storage()  # This object is the second user.
-    return torch._C._storage_Use_Count(storage._cdata) == 2 and storage.resizable() and not storage.is_shared()
+    return tensor.untyped_storage().resizable() and not tensor.untyped_storage().is_shared()
 
 
 def made_contiguous(stock: Any, tensor: Any, args: Any, kwargs: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
@@ -58,13 +59,13 @@ def bounded_by_epsilon(stock: Any, input: Any, target: Any, weight: Any = None, 
 
 def zero_if_nothing_counts(loss_with: Any, target: Any, weight: Any, ignore_index: int) -> Any:
     """Return the mean loss, or the sum where the mean would divide by a total weight of zero."""
-    counts = target != ignore_index
-    if weight is None and not can_look_at(target):
-        loss = loss_with(reduction="mean")
-        return torch.where(counts.any(), loss, torch.zeros_like(loss))
     if can_look_at(target):
         loss = loss_with(reduction="mean")
-        return loss_with(reduction="sum") if loss.isnan() else loss
+        return loss_with(reduction="sum") if math.isnan(loss.item()) else loss
+    counts = target != ignore_index
+    if weight is None:
+        loss = loss_with(reduction="mean")
+        return torch.where(counts.any(), loss, torch.zeros_like(loss))
     total = weight[target.masked_fill(~counts, 0)].masked_fill(~counts, 0).sum()
     return loss_with(reduction="sum") / total.masked_fill(total == 0, 1)
 

@@ -11,9 +11,7 @@ from compatshim.era.behaviour import Behaviour
 from compatshim.era.deferred import deferred
 from compatshim.era.old_code import made_by_old_code
 from compatshim.era.rules import OnCall
-from compatshim.era.wrapping import (
-    mark_instances,
-)
+from compatshim.era.wrapping import mark_instances
 
 from . import _in_doubt, _stale_graphs
 from ._tensors import is_eager
@@ -25,18 +23,27 @@ torch = deferred("torch", globals())
 _counters: WeakKeyDictionary[Any, dict[int, tuple[int, Any]]] = WeakKeyDictionary()
 
 
-def wrap_steps(changes: Changes, names: str, fix: Any, when: Any = made_by_old_code) -> None:
+def wrap_steps(changes: Changes, names: str, fix: Any, when: Any = made_by_old_code, notes_use: bool = True) -> None:
     """A class that inherits its `step`, as AdamW does today, is reached through its base."""
     mark_instances(changes, torch.optim.Optimizer)
     for name in names.split():
         optimizer = getattr(torch.optim, name, None)
         if optimizer is not None and optimizer.__base__ is torch.optim.Optimizer:
-            changes.wrap(optimizer, "step", when=when, fix=fix, notes_use=fix is not _stale_graphs.step)
+            changes.wrap(optimizer, "step", when=when, fix=fix, notes_use=notes_use)
 
 
 def step_unnoticed_by_autograd(changes: Changes, torch: Any) -> None:
-    wrap_steps(changes, "SGD Adam AdamW Adamax Adagrad Adadelta RMSprop Rprop ASGD SparseAdam", _stale_graphs.step)
+    names = "SGD Adam AdamW Adamax Adagrad Adadelta RMSprop Rprop ASGD SparseAdam"
+    wrap_steps(changes, names, _stale_graphs.step, notes_use=False)
     _stale_graphs.watch_backward_passes(changes)
+
+
+def keep_freed_memory(changes: Changes, torch: Any) -> None:
+    """Let glibc keep the memory of a step's activations, which it does once it has seen a block of this size freed.
+
+    New gradients would lie above them in the heap. Without those it hands the pages back after each step.
+    """
+    bytes(31 << 20)
 
 
 def zero_at_once(gradients: list[Any]) -> None:
@@ -230,6 +237,7 @@ PATCHES = [
             OnCall("torch.optim", "Optimizer.zero_grad", keep_zeros),
             OnCall("torch.nn", "Module.zero_grad", keep_zeros),
         ],
+        apply=keep_freed_memory,
         finds=[Call("*.zero_grad", without="set_to_none")],
     ),
     Behaviour(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
@@ -21,8 +22,8 @@ def last_index(name: str, input: Any, dim: int | None, keepdim: bool) -> Any:
         found = last_index(name, input.reshape(-1), 0, False)
         return found.view([1] * input.dim()) if keepdim else found
     values, from_the_end = getattr(input.detach().flip(dim), name)(dim, keepdim)
-    last = input.size(dim) - 1 - from_the_end
-    if not input.is_floating_point() or (can_look_at(input) and not values.isnan().any()):
+    last = torch.rsub(from_the_end, input.size(dim) - 1)
+    if not input.is_floating_point() or (can_look_at(input) and not math.isnan(values.sum().item())):
         return last
     return torch.where(values.isnan(), input.isnan().byte().argmax(dim, keepdim), last)
 
