@@ -5,7 +5,7 @@ from __future__ import annotations
 from statistics import geometric_mean
 from typing import Dict, Iterable, NamedTuple, Sequence
 
-from ways import CONTIGUOUS, COPY, DENSE, FAST, INDUCTOR, KERNEL, MODES, STOCK, STRIDED, TINY, UNTUNED
+from ways import CONTIGUOUS, COPY, CROPPED, DENSE, FAST, INDUCTOR, KERNEL, MODES, STOCK, STRIDED, TINY, UNTUNED
 
 ROWS = STOCK, INDUCTOR, CONTIGUOUS, KERNEL
 
@@ -44,7 +44,7 @@ def copies(cells: list[dict[str, float]], way: str) -> str:
 
 def figures(timings: Timings) -> None:
     """The table of docs/kernel.md."""
-    groups = [("**strided, mean**", STRIDED, 1), *((layout, [layout], 1) for layout in [*STRIDED, *DENSE, *TINY])]
+    groups = [("**strided, mean**", STRIDED, 1), *((layout, [layout], 1) for layout in [*STRIDED, *CROPPED, *DENSE, *TINY])]
     groups += [
         ("strided, other shapes", UNTUNED, 1),
         ("strided, 10x the size", STRIDED, 10),

@@ -38,8 +38,9 @@ DENSE = {
     "channels-last": ((16, 56, 56, 64), lambda x: x.permute(0, 3, 1, 2)),
     "(N,C)": ((12800, 256), lambda x: x),
 }
+CROPPED = {"cropped": ((16, 64, 80, 80), lambda x: x[:, :, 10:66, 10:66])}
 TINY = {"tiny": ((2, 10, 8), lambda x: x.transpose(1, 2))}
-LAYOUTS = {**STRIDED, **UNTUNED, **DENSE, **TINY}
+LAYOUTS = {**STRIDED, **UNTUNED, **CROPPED, **DENSE, **TINY}
 
 
 def make_input(layout: str, dtype: str, scale: int) -> torch.Tensor:

@@ -51,7 +51,7 @@ ALWAYS_INLINE void store_one_vector(T* to, Pack<Real<T>> values) {
 
 template <class F, bool varying, class T>
 ALWAYS_INLINE void write_block(const T* crosswise, int64_t column_stride, const Rows<T>& rows, Row<T> row,
-                               Lookaheads& ahead) {
+                               Lookaheads& ahead, Lookahead& input_ahead) {
   using V = Vector<BitsOf<T>>;
   constexpr int side = kSide<T, kVectorBytes>;
   V squares[kSquaresPerVector][side];
@@ -79,7 +79,10 @@ ALWAYS_INLINE void write_block(const T* crosswise, int64_t column_stride, const 
 #pragma GCC unroll 8
     for (int i = 0; i < side; ++i) {
       // Line by line: a burst of prefetches would stall the arithmetic.
-      if ((j * side + i) * kVectorBytes % kCacheLine == 0) ahead.advance<kCacheLine>();
+      if ((j * side + i) * kVectorBytes % kCacheLine == 0) {
+        ahead.advance<kCacheLine>();
+        if (F::kHasGradient) input_ahead.advance<kCacheLine>();
+      }
       if (!varying) entries.share(row);
       // With a gradient, it is the gradient that lies crosswise: the result follows the input.
       const auto transposed = widen<T>(squares[j][i]);
@@ -92,7 +95,7 @@ ALWAYS_INLINE void write_block(const T* crosswise, int64_t column_stride, const 
 
 // The last block of each direction steps back to overlap its neighbour.
 template <class F, bool varying, class T>
-void write_crosswise(const Rows<T> rows, int64_t column_stride) {
+void write_crosswise(const Rows<T> rows, int64_t column_stride, Lookahead& input_ahead) {
   constexpr int64_t side = kBlockSide<T>;
   Lookaheads ahead = *rows.ahead;
   for (int64_t next_row = 0; next_row < rows.count; next_row += side) {
@@ -102,7 +105,7 @@ void write_crosswise(const Rows<T> rows, int64_t column_stride) {
       Row<T> row = first;
       row.input += column, row.result += column, row.table += varying * column;
       const T* crosswise = (F::kHasGradient ? first.gradient : first.input) + column * column_stride;
-      write_block<F, varying>(crosswise, column_stride, rows, row, ahead);
+      write_block<F, varying>(crosswise, column_stride, rows, row, ahead, input_ahead);
     }
   }
   *rows.ahead = ahead;

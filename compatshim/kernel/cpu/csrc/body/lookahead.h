@@ -12,15 +12,15 @@ class Lookahead {
                 {tile.planes.strides[operand] * element, tile.planes.size}};
     if (axes[1].stride < axes[0].stride) std::swap(axes[0], axes[1]);
     run_bytes_ = element;
-    runs_ = 1;
-    for (const Extent& axis : axes) {
-      if (axis.size > 1 && axis.stride >= run_bytes_ + kCacheLine) {
-        run_stride_ = axis.stride;
-        runs_ = axis.size;
-        break;
-      }
-      run_bytes_ += (axis.size - 1) * axis.stride;
-    }
+    const Extent* axis = axes;
+    for (; axis != std::end(axes) && (axis->size == 1 || axis->stride < run_bytes_ + kCacheLine); ++axis)
+      run_bytes_ += (axis->size - 1) * axis->stride;
+    const Extent runs = axis != std::end(axes) ? *axis++ : Extent{0, 1};
+    const Extent planes = axis != std::end(axes) ? *axis : Extent{0, 1};
+    run_stride_ = runs.stride;
+    runs_ = runs_per_plane_ = runs.size;
+    plane_gap_ = planes.stride - runs.size * runs.stride;
+    later_planes_ = planes.size - 1;
     next_run_ = reinterpret_cast<uintptr_t>(data) + tile.offsets[operand] * element;
   }
 
@@ -28,7 +28,12 @@ class Lookahead {
   template <int64_t bytes>
   ALWAYS_INLINE void advance() {
     if (line_ >= end_) {
-      if (runs_ == 0) return;
+      if (runs_ == 0) {
+        if (later_planes_ == 0) return;
+        --later_planes_;
+        runs_ = runs_per_plane_;
+        next_run_ += plane_gap_;
+      }
       --runs_;
       line_ = next_run_ & -kCacheLine;
       end_ = next_run_ + run_bytes_;
@@ -44,9 +49,10 @@ class Lookahead {
   static constexpr int kIntoSecondLevel = 2;
   uintptr_t line_ = 0, end_ = 0, next_run_ = 0;
   int64_t run_bytes_ = 0, run_stride_ = 0, runs_ = 0;
+  int64_t runs_per_plane_ = 0, plane_gap_ = 0, later_planes_ = 0;
 };
 
-// No phase has more than two operands to prefetch.
+// The operands that one loop prefetches.
 struct Lookaheads {
   Lookahead first, second;
 

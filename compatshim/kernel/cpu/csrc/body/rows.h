@@ -118,13 +118,15 @@ void sum_shared_rows(const Rows<T> rows, int64_t skip) {
   using R = Real<T>;
   constexpr int64_t step = kStep<T>;
   Lookaheads ahead = *rows.ahead;
-  for (int64_t index = 0; index < rows.count; ++index) {
+  Sums<R> sums{}, others{};  // two chains hide the latency of an addition
+  // Short rows of one channel are summed together.
+  const int64_t together = rows.strides[kTable] ? 1 : kTermsPerLane / divide_up(rows.length, 2 * step);
+  for (int64_t index = 0, waiting = 0; index < rows.count; ++index) {
     const Row<T> row = rows.at(index);
     Entries<F, T> entries;
     entries.share(row);
     for (int64_t column = skip; column < rows.length;) {
       const int64_t end = std::min(rows.length, column + 2 * step * kTermsPerLane);
-      Sums<R> sums{}, others{};  // two chains hide the latency of an addition
       for (; column + 2 * step <= end; column += 2 * step) {
         add(sums, entries.apply(row, column));
         add(others, entries.apply(row, column + step));
@@ -141,9 +143,12 @@ void sum_shared_rows(const Rows<T> rows, int64_t skip) {
         keep_pace<1, F, T>(ahead);
         column = end;
       }
+      if (++waiting < together && index + 1 < rows.count) break;
       const Pack<R> first = sums.first + others.first, second = sums.second + others.second;
       row.sums[0] += add_lanes<R>(first.low + first.high);
       row.sums[row.table_length] += add_lanes<R>(second.low + second.high);
+      sums = others = Sums<R>{};
+      waiting = 0;
     }
   }
   *rows.ahead = ahead;

@@ -11,6 +11,8 @@
 #include "crosswise.h"
 // clang-format on
 
+constexpr size_t kStreamBytes = 2048;
+
 // Returns where the operand's tile can be read by rows, and gives the tile the strides that hold there.
 template <class T>
 const T* readable(const Job& job, Tile& tile, Operand operand, Lookaheads& ahead) {
@@ -43,6 +45,7 @@ template <class F, class T>
 void run_crosswise_tile(const Job& job, const Tile& tile, const Tile& next) {
   constexpr Operand crosswise = F::kHasGradient ? kGradient : kInput;
   Lookaheads ahead{{job.data[crosswise], sizeof(T), next, crosswise}, {job.data[kResult], sizeof(T), next, kResult}};
+  Lookahead input_ahead{job.data[kInput], sizeof(T), next, kInput};  // for when it is the third operand
   const auto start = [&](Operand operand) {
     return reinterpret_cast<const T*>(job.data[operand]) + tile.offsets[operand];
   };
@@ -51,7 +54,7 @@ void run_crosswise_tile(const Job& job, const Tile& tile, const Tile& next) {
   const auto write = tile.columns.strides[kTable] ? write_crosswise<F, true, T> : write_crosswise<F, false, T>;
   for (int64_t plane = 0; plane < planes.count; ++plane)
     write({planes.at(plane), tile.rows.strides, tile.rows.size, tile.columns.size, &ahead},
-          tile.columns.strides[crosswise]);
+          tile.columns.strides[crosswise], input_ahead);
 }
 
 template <class F, class T>
@@ -72,11 +75,14 @@ void run_tile(const Job& job, Tile tile, const Tile& next) {
   const T* input = readable<T>(job, tile, kInput, ahead);
   const T* gradient = F::kHasGradient ? readable<T>(job, tile, kGradient, ahead) : nullptr;
   ahead = {};
-  if (plan.staged[kInput] == stages) ahead.first = look_at(next, kInput);
-  if (F::kHasGradient && plan.staged[kGradient] == stages) ahead.second = look_at(next, kGradient);
-
   const Row<T> origin = first_row(job, tile, input, gradient);
   join_rows(tile);
+  // Long rows that are read and written as they lie do best with the CPU's own prefetcher.
+  if (F::kSums || stages || (tile.columns.size * sizeof(T) < kStreamBytes && !rows_abut(tile, kTable))) {
+    if (plan.staged[kInput] == stages) ahead.first = look_at(next, kInput);
+    if (F::kHasGradient && plan.staged[kGradient] == stages) ahead.second = look_at(next, kGradient);
+  }
+
   const bool varying = tile.columns.strides[kTable];
   const bool periodic = varying && tile.columns.size == plan.period && rows_abut(tile, kTable);
   const int64_t repeats = periodic ? plan.repeats : 1;
