@@ -35,6 +35,12 @@ def test_a_large_running_mean_that_float32_cannot_hold(lay_out):
 
 
 @every_dtype
+@pytest.mark.parametrize("rows, columns", [(7, 20), (37, 40), (70, 130)])
+def test_the_short_rows_of_a_crop(dtype, rows, columns):
+    check_training((torch.randn(3, 5, rows + 2, columns + 50) + 100).to(dtype)[:, :, 1:-1, 25:-25])
+
+
+@every_dtype
 def test_an_outlier_as_first_element(lay_out, dtype):
     x = torch.randn(4, 19, 700)
     x[0, :, 0] = 6e4
