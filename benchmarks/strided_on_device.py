@@ -6,9 +6,9 @@ path takes more than 1.5 copies.
 
 import functools
 import sys
+import timeit
 
 import torch
-from torch.utils.benchmark import Timer
 
 from compatshim import functional
 from compatshim.kernel.plain import stock_batch_norm
@@ -24,9 +24,16 @@ def stock(x, mean, var, weight, bias, training):
     return stock_batch_norm(x, weight, bias, mean, var, training, 0.1, 1e-5, True)
 
 
-def seconds(call) -> float:
-    call()  # Compiles.
-    return Timer("call()", globals={"call": call}).blocked_autorange(min_run_time=0.2).median
+def seconds(call, device: str, count: int = 5) -> float:
+    """The least time for a call, in a few runs of calls in a row. The first run compiles."""
+
+    def one_run() -> None:
+        for _ in range(count):
+            call()
+        if device != "cpu":
+            torch.cuda.synchronize()
+
+    return min(timeit.repeat(one_run, number=1, repeat=3 if device == "cpu" else 50)) / count
 
 
 def main(device: str = "cuda") -> None:
@@ -37,9 +44,9 @@ def main(device: str = "cuda") -> None:
     for layout, (shape, view) in LAYOUTS.items():
         x = view(torch.randn(shape, device=device).to(dtype))
         vectors = [torch.ones(x.size(1), device=device) for _ in range(4)]
-        copy = seconds(x.contiguous().clone)
+        copy = seconds(x.contiguous().clone, device)
         for training in False, True:
-            ratios = [seconds(functools.partial(way, x, *vectors, training)) / copy for way in ways.values()]
+            ratios = [seconds(functools.partial(way, x, *vectors, training), device) / copy for way in ways.values()]
             print(f"{layout:20}{'training' if training else 'eval':10}", *(f"{it:11.2f}" for it in ratios), flush=True)
 
 

@@ -44,7 +44,10 @@ def copies(cells: list[dict[str, float]], way: str) -> str:
 
 def figures(timings: Timings) -> None:
     """The table of docs/kernel.md."""
-    groups = [("**strided, mean**", STRIDED, 1), *((layout, [layout], 1) for layout in [*STRIDED, *CROPPED, *DENSE, *TINY])]
+    groups = [
+        ("**strided, mean**", STRIDED, 1),
+        *((layout, [layout], 1) for layout in [*STRIDED, *CROPPED, *DENSE, *TINY]),
+    ]
     groups += [
         ("strided, other shapes", UNTUNED, 1),
         ("strided, 10x the size", STRIDED, 10),

@@ -36,12 +36,15 @@ def main():
     torch.manual_seed(config.seed)
     loader = DataLoader(make_data(config.samples), config.batch_size, shuffle=True)
     model = nn.Sequential(nn.Conv2d(1, 4, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(64, 4))
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    model.to(device)
     optimizer = torch.optim.SGD(model.parameters(), lr=config.lr, momentum=0.5)
     scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, verbose=True)
     best = inf
     for epoch in range(1, config.epochs + 1):
         total = hits = 0
         for images, labels in loader:
+            images, labels = images.to(device), labels.to(device)
             output = model(images)
             loss = F.cross_entropy(output, labels)
             optimizer.zero_grad()

@@ -40,7 +40,9 @@ def test_snippets_give_their_recorded_values(old):
 @pytest.mark.matrix
 def test_the_demo_gives_its_recorded_losses_with_no_device_named(device):
     project = ROOT / "examples" / "project_2020"
-    done = run(sys.executable, "-B", project / "train.py", COMPATSHIM=1, COMPATSHIM_ERA="torch-1.4")
+    # cuDNN would otherwise round a convolution's operands to ten bits.
+    variables = {"NVIDIA_TF32_OVERRIDE": 0} if device == "cuda" else {"CUDA_VISIBLE_DEVICES": ""}
+    done = run(sys.executable, "-B", project / "train.py", COMPATSHIM=1, COMPATSHIM_ERA="torch-1.4", **variables)
     texts = done.stdout, project.with_suffix(".recorded.txt").read_text()
     ours, recorded = ([float(loss) for loss in re.findall(r"loss (\S+)", text)] for text in texts)
     assert ours == pytest.approx(recorded, abs=1e-4)

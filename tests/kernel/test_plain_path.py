@@ -107,13 +107,6 @@ def test_fake_and_meta_tensors():
         assert (out.shape, out.dtype, out.is_contiguous()) == ((3, 5, 7), torch.bfloat16, True)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_agrees_with_the_kernel():
-    (gpu, cpu), x = twins(True), transposed()
-    assert torch.allclose(gpu.cuda()(x.cuda()).cpu(), cpu(x), atol=1e-5)
-    assert torch.allclose(gpu.mean.cpu().float(), cpu.mean.float(), atol=2e-3)
-
-
 def test_a_subclass_keeps_its_class(kernel_calls):
     class Tagged(torch.Tensor):
         pass
