@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..project import SetupError
 from ..project.needs import Origin, without_passwords
-from . import commands
+from . import commands, usual_toolkit
 from .commands import Refused
 from .compiler import first_error
 from .uv import Uv
@@ -50,7 +50,7 @@ class Builder:
         """Does what `pip install -e .` does, but leaves it to compatshim_project.pth to find the project."""
         site_packages = commands.site_packages_in(self.environment)
         before = set(site_packages.glob("*.pth"))
-        self._install("the project", "--editable", str(self.project))
+        self._install("the project", "--editable", str(self.project), **self._toolkit_for("setup.py"))
         for added in set(site_packages.glob("*.pth")) - before:  # It holds a full path, which a copy would follow.
             added.unlink()
 
@@ -73,15 +73,19 @@ class Builder:
                 say=self.uv.say,
                 doing=doing,
                 seconds=_BUILD_SECONDS,
-                variables=self.variables,
+                variables={**self.variables, **self._toolkit_for(script)},
             )
         if done.returncode:
             raise Refused(first_error(done.stdout + done.stderr))
 
-    def _install(self, name: str, *requirement: str) -> None:
+    def _toolkit_for(self, script: str) -> dict[str, str]:
+        folder = Path(tempfile.mkdtemp(dir=self.uv.scratch))
+        return usual_toolkit.variables_for(self.project / script, self.environment, folder)
+
+    def _install(self, name: str, *requirement: str, **more_variables: str) -> None:
         self.uv.say(f"Building {name}")
         words = "pip", "install", "--no-deps", "--no-build-isolation", "--no-sources", "--python", self.python
-        variables = {**self.variables, **_GIT_VARIABLES}
+        variables = {**self.variables, **_GIT_VARIABLES, **more_variables}
         try:
             self.uv.run(
                 *words,

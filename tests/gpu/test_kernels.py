@@ -1,9 +1,14 @@
 """Old CUDA compiles with the environment's own compiler. On a GPU it runs; without one, its launch raises an error."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
+from support import run
+
+from compatshim.environment.builds import Builder
+from compatshim.environment.uv import Uv
 
 PRELUDE = """
     import os, sys, torch
@@ -38,6 +43,18 @@ def test_unmasked_votes_and_shuffles(with_kernels):
     assert launches(load("warps").run, numbers.data_ptr(), 70, out.data_ptr()) == out.is_cuda
     assert out.tolist() == ([2415, 2415, 4 + 36 + 68, 0b111, 1, 0] if out.is_cuda else [0] * 6)
     """)
+
+
+def test_a_build_script_that_calls_nvcc_itself(device, tmp_path, monkeypatch):
+    for name in "CUDA_HOME", "CUDA_PATH", "CUDAHOME":
+        monkeypatch.delenv(name, raising=False)
+    project, scratch = shutil.copytree(Path(__file__).with_name("programs"), tmp_path / "project"), tmp_path / "scratch"
+    scratch.mkdir()
+    Builder(Uv(scratch, print), Path(sys.prefix), project, "2018", "").build_in_place("own_nvcc.py")
+    shutil.rmtree(scratch)
+    calling = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).run())"
+    done = run(sys.executable, "-c", calling, next(project.glob("votes.*.so")), check=False)
+    assert done.stdout == "7\n" if device == "cuda" else "there is no GPU to run it on" in done.stderr
 
 
 @pytest.mark.matrix
