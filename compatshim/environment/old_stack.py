@@ -97,7 +97,9 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
     is_of_the_era = pin is not None and pin.split(".")[:2] == torch.split(".")[:2]
     release = pin if is_of_the_era else torch
     # On the CPU, torch 1.0.0 silently drops the second derivative of a convolution, and with it a gradient penalty.
-    needs["torch"] = Need("torch", SpecifierSet("==1.0.1" if release in ("1.0", "1.0.0") else f"=={release}"), "the era")
+    needs["torch"] = Need(
+        "torch", SpecifierSet("==1.0.1" if release in ("1.0", "1.0.0") else f"=={release}"), "the era"
+    )
     for name in needs.keys() & set(known.TORCH_FAMILY[1:]):
         needs[name] = needs[name] if is_of_the_era else needs[name]._replace(specifier=SpecifierSet())
     if "torchvision" in needs and not needs["torchvision"].pin:  # Only a pin gets an early one, since they are yanked.

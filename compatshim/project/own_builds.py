@@ -45,8 +45,15 @@ def own_builds(project: Project) -> OwnBuilds:
         likely_needed=[project.label(str(script)) for script in inner if _is_likely_needed(project, script)],
         compiles_as_it_runs=bool(set(loaders) - set(scripts)),
         has_cuda=bool(re.search(rb"CUDAExtension|\.cu\b", build_code)),
-        has_cython=b"Cython" in build_code or b".pyx" in build_code,
+        has_cython=b"Cython" in build_code
+        or b".pyx" in build_code
+        or any(_names_cython_output(it, texts[str(it)]) for it in scripts),
     )
+
+
+def _names_cython_output(script: Path, text: bytes) -> bool:
+    stems = re.findall(rb"""["']([\w/.-]+)\.c(?:pp)?["']""", text)
+    return any((script.parent / f"{stem.decode()}.pyx").is_file() for stem in stems)
 
 
 def _is_likely_needed(project: Project, script: Path) -> bool:
