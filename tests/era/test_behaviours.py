@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, run
 
+from compatshim.diagnose import symptoms
 from compatshim.era import parse_era
 from compatshim.era.compiler import behaviours
 from compatshim.source.changed import changed_lines
@@ -35,6 +36,26 @@ def test_the_example_gives_its_old_value_under_its_era(outcomes, behaviour):
 def test_the_example_differs_today_exactly_where_the_behaviour_is_applied(outcomes, behaviour):
     found = outcomes[behaviour.id]
     assert (found["today"] != behaviour.old_value) == (found["state"] == "applied"), found
+
+
+def test_explain_knows_the_errors_that_an_era_mends(outcomes):
+    errors = {id: it["today"] for id, it in outcomes.items() if it["today"].startswith("Traceback")}
+    unknown = [id.rpartition(".")[2] for id, error in errors.items() if not symptoms.faults_in(error)]
+    # Any mistake can give the messages of the first three. The last is known by its line, which an example lacks.
+    vague = {"argument_order", "color_jitter", "operators_by_name", "factorial_of_floats"}
+    assert len(errors) > 40 and set(unknown) == vague
+
+
+@pytest.mark.parametrize(
+    ("line", "id"),
+    [
+        ("x.cuda(async=True)", "python.era.async_as_a_name"),
+        ("import math; math.factorial(4.0)", "python.era.factorial_of_floats"),
+    ],
+)
+def test_explain_knows_an_error_by_its_line(project, line, id):
+    log = run(sys.executable, project.write("train.py", line), check=False).stderr
+    assert [fault.id for fault in symptoms.faults_in(log)] == [id]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import importlib
 import json
 import multiprocessing
 import os
+import traceback
 import warnings
 
 import compatshim
@@ -19,8 +20,8 @@ def value_of(behaviour):
         return behaviour.run_example()
     except compatshim.Unavailable:
         raise
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
+    except Exception:
+        return traceback.format_exc()
 
 
 def report(era, group, pipe):

@@ -145,5 +145,6 @@ PATCHES = [
         old_value="-2",
         remedy="Write `a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]`.",
         rules=[OnCall("numpy", "cross", cross_in_the_plane)],
+        symptoms=[r"input arrays must be \(arrays of\) 3-dimensional vectors"],
     ),
 ]

@@ -141,6 +141,7 @@ PATCHES = [
         remedy="Write `non_blocking=True`.",
         rules=[OnValue("builtins", "async_name", lambda _: True)],
         finds=[passes_async],
+        symptoms=[r"\basync *=.*\n.*\nSyntaxError"],
     ),
     Behaviour(
         "python.era.stop_iteration",
@@ -172,6 +173,7 @@ PATCHES = [
         old_value="24",
         remedy="Convert it with `int`.",
         rules=[OnCall("math", "factorial", whole_floats_as_integers)],
+        symptoms=[r"factorial\(.*\n(.*\n)?TypeError: 'float' object cannot be interpreted"],
     ),
     Behaviour(
         "python.era.nested_partials",
@@ -195,6 +197,6 @@ PATCHES = [
             *in_random("seed", seed_with_a_hash),
             *in_random("shuffle", shuffle_with_a_function),
         ],
-        symptoms=[r"The only supported seed types are"],
+        symptoms=[r"The only supported seed types are", r"shuffle\(\) takes 2 positional arguments but 3"],
     ),
 ]

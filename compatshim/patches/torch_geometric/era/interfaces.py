@@ -113,6 +113,7 @@ PATCHES = [
             OnCall("torch_geometric.data", "Data.cat_dim", concatenation_dimension),
         ],
         finds=[passes_the_aggregation, Call("*.cat_dim")],
+        symptoms=[r"`MessagePassing.propagate` only supports integer tensors"],
     ),
     Behaviour(
         "torch_geometric.era.self_loops_result",
@@ -126,6 +127,7 @@ PATCHES = [
         remedy="Write `edge_index, _ = add_self_loops(edge_index, num_nodes=n)`.",
         rules=[OnCall("torch_geometric.utils", "add_self_loops", only_the_edges)],
         finds=[Call("torch_geometric.utils*.add_self_loops")],
+        symptoms=[r"(?s)in add_self_loops\n.*'int' object has no attribute 'size'"],
     ),
     Behaviour(
         "torch_geometric.era.node_dimension",
@@ -147,6 +149,7 @@ PATCHES = [
         remedy="Pass it as `num_nodes=`.",
         rules=[OnCall("torch_geometric.utils", "softmax", count_as_third)],
         finds=[Call("torch_geometric.utils*.softmax", positional=3, without="num_nodes")],
+        symptoms=[r"(?s)in softmax\n.*'int' object has no attribute 'dim'"],
     ),
     Behaviour(
         "torch_geometric.era.batching_methods",
