@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import tempfile
 from datetime import date
 from pathlib import Path
+from typing import Iterator
 
 from ..project import SetupError
 from ..project.needs import Origin, without_passwords
@@ -19,6 +21,25 @@ from .uv import Uv
 _BUILD_SECONDS = 2 * 3600
 _CLONE_SECONDS = 900
 _GIT_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+
+
+@contextlib.contextmanager
+def _cython_output_kept(project: Path) -> Iterator[None]:
+    """Cython overwrites the C file beside a .pyx, which the project may have committed."""
+    kept = {}
+    for folder, subfolders, names in os.walk(project):
+        subfolders[:] = [it for it in subfolders if not (it.startswith(".") or it == "site-packages")]
+        stems = {name[: -len(".pyx")] for name in names if name.endswith(".pyx")}
+        for file in (Path(folder, stem + suffix) for stem in stems for suffix in (".c", ".cpp")):
+            if file.is_file():
+                kept[file] = file.read_bytes(), file.stat().st_mtime
+    try:
+        yield
+    finally:
+        for file, (text, time) in kept.items():
+            if not file.exists() or file.read_bytes() != text:
+                file.write_bytes(text)
+                os.utime(file, (time, time))  # With a later time it would pass for up to date.
 
 
 class Builder:
@@ -50,14 +71,15 @@ class Builder:
         """Does what `pip install -e .` does, but leaves it to compatshim_project.pth to find the project."""
         site_packages = commands.site_packages_in(self.environment)
         before = set(site_packages.glob("*.pth"))
-        self._install("the project", "--editable", str(self.project), **self._toolkit_for("setup.py"))
+        with _cython_output_kept(self.project):
+            self._install("the project", "--editable", str(self.project), **self._toolkit_for("setup.py"))
         for added in set(site_packages.glob("*.pth")) - before:  # It holds a full path, which a copy would follow.
             added.unlink()
 
     def build_in_place(self, script: str) -> None:
         doing = f"building {os.path.dirname(script)}"
         self.uv.say(f"Running {script}")
-        with tempfile.TemporaryDirectory(dir=self.uv.scratch) as objects:
+        with tempfile.TemporaryDirectory(dir=self.uv.scratch) as objects, _cython_output_kept(self.project):
             command = [
                 self.python,
                 os.path.basename(script),

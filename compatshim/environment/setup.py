@@ -150,7 +150,8 @@ class Setup:
                 raise
             self._learn(dict.fromkeys(error.releases, "needed by a package that was moved"), contents)
         contents.write_settings(self.choices.settings, self.plan.old)
-        if self.choices.build and self._built_for != (True, self.choices.build_all):
+        has_built, has_built_all = self._built_for
+        if self.choices.build and (not has_built or (self.choices.build_all and not has_built_all)):
             self._run_builds(contents)
         contents.record_old_code()
 

@@ -12,6 +12,7 @@ from typing import Any
 from compatshim import Changes
 
 from ..era.old_code import caller_is_old
+from ..era.wrapping import era_is_before
 from ..kit import always
 from . import flags, sources, toolkit, without_gpu
 
@@ -25,6 +26,9 @@ def apply(changes: Changes, builder: Any) -> None:
         for extension in command.extensions:
             if "torch" in extension.libraries or builder.include_paths()[0] in extension.include_dirs:
                 _correct_extension(builder, extension)
+        has_c = any(os.fspath(source).endswith(".c") for it in command.extensions for source in it.sources)
+        if has_c and era_is_before("torch", "1.5"):  # Through ninja, which came then, torch compiles C as C++.
+            command.use_ninja = False
         stock(command)
 
     def compile_at_run_time(stock: Any, *args: Any, **kwargs: Any) -> Any:

@@ -53,6 +53,14 @@ def renew_old_output(changes: Changes, build_ext: Any) -> None:
     def has_old_output(command: Any, extension: Any) -> bool:
         return any(map(_is_old_output, extension.sources)) and importlib.util.find_spec("Cython") is not None
 
+    def with_numpy(stock: Any, command: Any, extension: Any) -> Any:
+        """Linux distributions put NumPy's headers on the compiler's own path, and many a setup.py counts on that."""
+        import numpy
+
+        extension = copy.copy(extension)
+        extension.include_dirs = [*extension.include_dirs, numpy.get_include()]
+        return stock(command, extension)
+
     def build(stock: Any, command: Any, extension: Any) -> Any:
         from Cython.Compiler import Main
 
@@ -70,6 +78,8 @@ def renew_old_output(changes: Changes, build_ext: Any) -> None:
         return stock(command, extension)
 
     changes.wrap(build_ext.build_ext, "build_extension", when=has_old_output, fix=build)
+    if importlib.util.find_spec("numpy"):
+        changes.wrap(build_ext.build_ext, "build_extension", when=always, fix=with_numpy, notes_use=False)
 
 
 def _is_old_output(source: Any) -> bool:

@@ -36,7 +36,8 @@ def reproduce() -> None:
 PATCH = EraPatch(
     "setuptools.old_cython_output",
     fault="A project builds a C file that an old Cython generated, which today's Python does not compile.",
-    fix="Under an era, the `.pyx` file beside it is compiled anew, into the build's own folder.",
+    fix="Under an era, the `.pyx` file beside it is compiled anew, into the build's own folder. Every build finds "
+    "NumPy's headers.",
     remedy="Run `cython` on the `.pyx` file.",
     link="https://docs.python.org/3/whatsnew/3.11.html#whatsnew311-c-api-porting",
     symptoms=[r"longintrepr\.h: No such file", r"has no member named .(tp_print|exc_type|ob_digit)."],
