@@ -186,7 +186,9 @@ class ArithmeticRewriter(ast.NodeTransformer):
         variables_before = self._variables
         held = {leaf: self.new_variable() for leaf in look_ups}
         names = list(dict.fromkeys(held.get(leaf) or leaf.id for leaf in leaves))  # type: ignore[attr-defined]
-        test = _all_plain(names, {name: self.visit(leaf) for leaf, name in held.items()})
+        may_be_text = isinstance(node, ast.Compare) and "str" not in self.numbers.rebound
+        types = (*_PLAIN_TYPES, "str") if may_be_text else _PLAIN_TYPES
+        test = _all_plain(names, {name: self.visit(leaf) for leaf, name in held.items()}, types)
         node = _Replacer({leaf: in_place_of(leaf, load(name)) for leaf, name in held.items()}).visit(node)
         with self.scope_with(is_hot=False):
             general = self.visit(duplicate(node))
@@ -255,7 +257,7 @@ class _Replacer(ast.NodeTransformer):
         return self.replacements.get(node) or self.generic_visit(node)
 
 
-def _all_plain(names: list[str], held: dict[str, ast.expr]) -> ast.expr:
+def _all_plain(names: list[str], held: dict[str, ast.expr], types: tuple[str, ...]) -> ast.expr:
     """Every held value is assigned before any check can end the test."""
     assignments = [ast.NamedExpr(store(name), value) for name, value in held.items()]
     last = assignments.pop() if assignments else None
@@ -263,14 +265,14 @@ def _all_plain(names: list[str], held: dict[str, ast.expr]) -> ast.expr:
         ast.BoolOp(ast.Or(), [_is(it, ast.Constant(None)), ast.Constant(True)]) for it in assignments
     ]
     if last is not None:
-        tests.append(_is_plain(last.target.id, last))
-    tests += [_is_plain(name, load(name)) for name in names if last is None or name != last.target.id]
+        tests.append(_is_plain(last.target.id, last, types))
+    tests += [_is_plain(name, load(name), types) for name in names if last is None or name != last.target.id]
     return tests[0] if len(tests) == 1 else ast.BoolOp(ast.And(), tests)
 
 
-def _is_plain(name: str, first_use: ast.expr) -> ast.expr:
-    uses = first_use, load(name), load(name)
-    kinds = [_is(ast.Attribute(use, "__class__", ast.Load()), load(kind)) for use, kind in zip(uses, _PLAIN_TYPES)]
+def _is_plain(name: str, first_use: ast.expr, types: tuple[str, ...]) -> ast.expr:
+    uses = first_use, *(load(name) for _ in types[1:])
+    kinds = [_is(ast.Attribute(use, "__class__", ast.Load()), load(kind)) for use, kind in zip(uses, types)]
     return ast.BoolOp(ast.Or(), kinds)
 
 
