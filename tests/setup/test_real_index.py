@@ -68,6 +68,21 @@ def test_from_a_bare_folder_to_training(project, tmp_path):
     assert "finished with 2019" in run("sh", "-c", result["command"], cwd=folder).stdout
 
 
+def test_builds_that_did_not_help_are_not_repeated_for_the_next_remedy(project, tmp_path):
+    counter = tmp_path / "builds"
+    failing = f"open({str(counter)!r}, 'a').write('x')\nraise SystemExit('error: no ext_modules')"
+    files = {
+        "train.py": "import ops\nimport ops.compiled",
+        "ops/__init__.py": "",
+        "ops/setup.py": f'name = "ops"\n{failing}',
+        "other/setup.py": failing,
+    }
+    folder = project.write({"requirements.txt": "", **files})
+    done = run(sys.executable, "-m", "compatshim", "try", "train.py", cwd=folder, check=False)
+    assert "Remedy: build the compiled code" in done.stderr
+    assert counter.read_text() == "xxx"  # The likely one at first, and then both.
+
+
 @pytest.mark.parametrize("pins", ["pytorch-lightning==1.7.6", "hydra-core==1.0.6"])
 def test_releases_whose_metadata_only_old_pip_took(project, pins):
     folder = project.write({"requirements.txt": f"torch==1.12.1\n{pins}"})
