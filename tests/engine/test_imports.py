@@ -25,7 +25,7 @@ MAY_IMPORT = {
         "diagnose": "engine era patches isolation",
         "project": "engine era patches source",
         "scan": "engine era startup source isolation diagnose project",
-        "environment": "engine era startup patches source isolation diagnose project",
+        "environment": "engine era extensions startup patches source isolation diagnose project",
         "training": "engine startup era patches source isolation diagnose project environment",
         "cli": "engine era kernel startup patches isolation diagnose project scan environment training",
     }.items()
