@@ -92,7 +92,8 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
         hint = project.hint(need.name)
         if not (need.name in choices.without or is_standard(need.name) or known.facts_of(need.name).dropped):
             needs.setdefault(need.name, need._replace(specifier=hint.specifier) if hint and not need.pin else need)
-    torch = parse_era(era).version("torch")
+    time = parse_era(era)
+    torch = time.version("torch")
     pin = needs["torch"].pin if "torch" in needs else None
     is_of_the_era = pin is not None and pin.split(".")[:2] == torch.split(".")[:2]
     release = pin if is_of_the_era else torch
@@ -103,10 +104,8 @@ def _needs(project: Project, era: str, choices: Choices) -> list[Need]:
     for name in needs.keys() & set(known.TORCH_FAMILY[1:]):
         needs[name] = needs[name] if is_of_the_era else needs[name]._replace(specifier=SpecifierSet())
     if "torchvision" in needs and not needs["torchvision"].pin:  # Only a pin gets an early one, since they are yanked.
-        needs["torchvision"] = Need(
-            "torchvision", SpecifierSet(f"=={parse_era(era).version('torchvision')}"), "the era"
-        )
-    if parse_era(era).is_before("torch", "1.11"):  # Its tensorboard writer fails beside a later one.
+        needs["torchvision"] = Need("torchvision", SpecifierSet(f"=={time.version('torchvision')}"), "the era")
+    if time.is_before("torch", "1.11"):  # Its tensorboard writer fails beside a later one.
         needs.setdefault("setuptools", Need("setuptools", SpecifierSet("<59.6"), "torch"))
     # Old releases of torch import these in places, without asking for them.
     for name in ["numpy", "setuptools", *(["future", "pillow"] if "tensorboard" in needs else [])]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from compatshim import Changes
 from compatshim.era.under_an_era import EraPatch, run_as_old_code
+from compatshim.kit import always
 
 
 def apply(changes: Changes, discovery: Any) -> None:
@@ -15,7 +16,7 @@ def apply(changes: Changes, discovery: Any) -> None:
         except PackageDiscoveryError:
             finder.dist.packages, finder.dist.py_modules = [], []
 
-    changes.wrap(discovery.ConfigDiscovery, "__call__", when=lambda *_, **__: True, fix=find_nothing)
+    changes.wrap(discovery.ConfigDiscovery, "__call__", when=always, fix=find_nothing)
 
 
 def reproduce() -> None:
