@@ -89,7 +89,8 @@ def apply(changes: Changes, torch: Any) -> None:
 PATCH = Behaviour(
     "torch.era.adam_rounding",
     changed="2.1",
-    then="Adam scales its mean gradient and then adds to it. On the CPU and in float32, the update has the old bits.",
+    then="Adam scales its mean gradient and then adds to it. On the CPU and in float32, the update has the old bits "
+    "from torch 1.3 on.",
     now="Adam interpolates its mean gradient, which rounds in another way and turns an infinite one into NaN.",
     example="p = torch.ones(1, requires_grad=True)\noptimizer = torch.optim.Adam([p])\n"
     'p.grad = torch.tensor([float("inf")])\noptimizer.step()\noptimizer.step()\noptimizer.state[p]["exp_avg"].item()',
