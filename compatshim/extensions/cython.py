@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import importlib.util
+import re
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,8 @@ def renew_old_output(changes: Changes, build_ext: Any) -> None:
             if _is_old_output(source):
                 renewed, pyx = Path(command.build_temp, extension.name, source.name), source.with_suffix(".pyx")
                 renewed.parent.mkdir(parents=True, exist_ok=True)
-                options = {"output_file": str(renewed), "cplus": source.suffix != ".c"}
+                options: dict[str, Any] = {"output_file": str(renewed), "cplus": source.suffix != ".c"}
+                options["language_level"] = _language_level_of(source, pyx)
                 if Main.compile(str(pyx), full_module_name=extension.name, **options).num_errors:
                     raise RuntimeError(f"{source} is from an old Cython, and today's does not compile {pyx}")
                 extension.sources[position] = str(renewed)
@@ -80,6 +82,12 @@ def renew_old_output(changes: Changes, build_ext: Any) -> None:
     changes.wrap(build_ext.build_ext, "build_extension", when=has_old_output, fix=build)
     if importlib.util.find_spec("numpy"):
         changes.wrap(build_ext.build_ext, "build_extension", when=always, fix=with_numpy, notes_use=False)
+
+
+def _language_level_of(output: Path, pyx: Path) -> int:
+    """The author may have run `cython -3`, under which `/` is true division. Only the output shows that."""
+    divides_truly = b"#define CYTHON_FUTURE_DIVISION 1" in output.read_bytes()
+    return 3 if divides_truly and not re.search(rb"from __future__ import .*division", pyx.read_bytes()) else 2
 
 
 def _is_old_output(source: Any) -> bool:
